@@ -1,0 +1,1 @@
+"""Outrider's library: the API client, the two wires, and kits for devices and hosts."""

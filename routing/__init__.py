@@ -1,0 +1,1 @@
+"""The rules and the store: a folder per subject, over the Redis plumbing in `routing.store`."""

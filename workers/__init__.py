@@ -1,0 +1,1 @@
+"""The processes: gateway, Celery workers and the command line."""
