@@ -1,0 +1,1 @@
+"""The bodies of the HTTP API, a module per subject. The gateway and the client share them."""

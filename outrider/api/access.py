@@ -1,0 +1,75 @@
+"""Teams, users and API keys."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, StringConstraints
+
+from outrider.api.common import Body, Id, Name, Reply
+
+Role = Literal["admin", "member"]
+
+
+class TeamRequest(Body):
+    name: Name
+
+
+class Team(Reply):
+    id: str
+    name: str
+    created_at: datetime
+    api_key: str | None = Field(default=None, description="The team's admin key, shown once.")
+
+
+class Identity(Body):
+    """Who a user is at a chat provider, by the provider's stable id (Slack's is `TEAM/USER`)."""
+
+    model_config = ConfigDict(frozen=True)
+
+    provider: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,63}$")]
+    id: Name
+
+
+Identities = Annotated[list[Identity], Field(max_length=32)]
+
+
+class UserRequest(Body):
+    name: Name
+    role: Role = "member"
+    identities: Identities = []
+
+
+class UserChanges(Body):
+    name: Name | None = None
+    role: Role | None = None
+    identities: Identities | None = None
+
+
+class User(Reply):
+    id: str
+    name: str
+    role: Role
+    identities: list[Identity]
+    created_at: datetime
+
+
+class ApiKeyRequest(Body):
+    user: Id | None = Field(default=None, description="Left out: the caller's own user, if any.")
+    name: Name | None = None
+
+
+class ApiKey(Reply):
+    id: str
+    name: str | None = None
+    user: str | None = None
+    created_at: datetime
+    key: str | None = Field(default=None, description="Shown once.")
+
+
+class Caller(Reply):
+    """Whom a key speaks for."""
+
+    team: str
+    role: Literal["operator", "admin", "member"]
+    key: str
+    user: str | None = None

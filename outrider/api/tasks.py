@@ -1,0 +1,177 @@
+"""Tasks, their attempts, and the controls on a running one."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, StringConstraints
+from pydantic_core import to_json
+
+from outrider.api.common import Body, Id, Reason, Reply
+from outrider.api.devices import Labels
+from outrider.api.events import Usage
+from outrider.byok import Limits, Policy, RuntimeId
+
+MAX_METADATA_BYTES = 16 * 1024
+_LONGEST_TIMEOUT_S = 30 * 24 * 3600
+
+TaskState = Literal[
+    "queued",
+    "offered",
+    "claimed",
+    "running",
+    "awaiting_approval",
+    "completed",
+    "failed",
+    "cancelled",
+]
+ENDED: frozenset[TaskState] = frozenset({"completed", "failed", "cancelled"})
+
+Capability = Literal["steer", "resume", "approval_interactive"]
+Placement = Literal["any", "own", "shared"]
+TaskAction = Literal["read", "approve", "reject", "cancel", "steer"]
+
+
+def _small(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    if len(to_json(metadata)) > MAX_METADATA_BYTES:
+        raise ValueError(f"must be at most {MAX_METADATA_BYTES} bytes of JSON")
+    return metadata
+
+
+def _not_blank(text: str) -> str:
+    if text.isspace():
+        raise ValueError("must not be blank")
+    return text
+
+
+Text = Annotated[str, StringConstraints(min_length=1), AfterValidator(_not_blank)]
+Timeout = Annotated[float, Field(gt=0, le=_LONGEST_TIMEOUT_S)]
+
+
+class TaskLimits(Limits):
+    """The wire drops a misspelt limit. The API refuses it, or the task would run unlimited."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class TaskOptions(Body):
+    """Everything about a task but its instruction."""
+
+    policy: Policy = Policy(mode="confirm")
+    runtime: RuntimeId | None = None
+    requires: Annotated[list[Capability], Field(max_length=8)] = []
+    labels: Labels = {}
+    device: Id | None = None
+    requester: Id | None = None
+    placement: Placement = Field(
+        default="any", description="`any` tries the requester's own devices first."
+    )
+    continues: Id | None = Field(default=None, description="A task whose session to resume.")
+    priority: int = Field(default=0, ge=-1000, le=1000, description="Higher goes first.")
+    limits: TaskLimits | None = None
+    max_runs: int = Field(default=1, ge=1, le=20, description="How often the work may start.")
+    at_most_once: bool = Field(
+        default=False, description="Fail, instead of moving on, if an offer goes unanswered."
+    )
+    queue_timeout_s: Timeout = 24 * 3600
+    idle_timeout_s: Timeout = 1800
+    metadata: Annotated[dict[str, JsonValue], AfterValidator(_small)] = {}
+
+
+class TaskRequest(TaskOptions):
+    instruction: Text
+
+
+class Attempt(Reply):
+    """One offer to one device. Its id is the `task_id` that the device sees."""
+
+    id: str
+    device: str
+    runtime: str
+    state: str = Field(
+        description="The task's state while it is live; then completed, failed, cancelled, "
+        "declined, unanswered or lost."
+    )
+    reason: str | None = None
+    offered_at: datetime
+    ended_at: datetime | None = None
+
+
+class Approval(Reply):
+    id: str | None = None
+    summary: str
+
+
+class Artifact(Reply):
+    n: int = Field(description="Download it from `/v1/tasks/{id}/artifacts/{n}`.")
+    name: str
+    content_type: str
+    size: int
+
+
+class Result(Reply):
+    summary: str | None = None
+    summary_artifact: int | None = Field(
+        default=None, description="Set when `summary` is only the start of a long output."
+    )
+    reason: str | None = None
+    code: str | None = None
+
+
+class Waiting(Reply):
+    message: str
+    excluded: dict[str, int] = Field(
+        description="Devices by the first rule that keeps each from taking the task."
+    )
+    position: int | None = Field(default=None, description="Place in line, from 1.")
+
+
+class Task(Reply):
+    id: str
+    state: TaskState
+    instruction: str = Field(description="Its first 1,000 characters.")
+    policy: Policy
+    priority: int
+    requester: str | None = None
+    metadata: dict[str, JsonValue]
+    device: str | None = None
+    runtime: str | None = None
+    created_at: datetime
+    last_event_at: datetime
+    deadline_at: datetime | None = None
+    attempts: list[Attempt]
+    approval: Approval | None = None
+    artifacts: list[Artifact]
+    usage: Usage
+    result: Result | None = None
+    waiting: Waiting | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.state in ENDED
+
+
+class CancelRequest(Body):
+    reason: Reason | None = None
+
+
+class ApproveRequest(Body):
+    approval_id: Reason | None = None
+
+
+class RejectRequest(CancelRequest, ApproveRequest):
+    pass
+
+
+class SteerRequest(Body):
+    text: Annotated[Text, Field(max_length=64 * 1024)]
+
+
+class TaskTokenRequest(Body):
+    actions: Annotated[list[TaskAction], Field(min_length=1, max_length=8)]
+    ttl_s: int = Field(default=900, ge=1, le=24 * 3600)
+
+
+class TaskToken(Reply):
+    token: str
+    actions: list[TaskAction]
+    expires_at: datetime
