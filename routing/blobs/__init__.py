@@ -1,0 +1,1 @@
+"""Large content outside Redis: instructions, artifacts and long outputs."""
