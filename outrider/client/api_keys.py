@@ -1,0 +1,24 @@
+"""`client.api_keys`"""
+
+from outrider.api.access import ApiKey
+from outrider.client.plans import Call, Delete, Listing
+from outrider.client.resource import AnySession, Resource, operation, path
+
+
+class ApiKeys(Resource[AnySession]):
+    @operation
+    def create(self, *, user: str | None = None, name: str | None = None) -> Call[ApiKey]:
+        """Only this reply holds the `key`."""
+        return Call(ApiKey, "POST", path("api-keys"), {"user": user, "name": name})
+
+    @operation
+    def get(self, key_id: str) -> Call[ApiKey]:
+        return Call(ApiKey, "GET", path("api-keys", key_id))
+
+    @operation
+    def list(self, *, limit: int | None = None) -> Listing[ApiKey]:
+        return Listing(ApiKey, path("api-keys"), limit)
+
+    @operation
+    def delete(self, key_id: str) -> Delete:
+        return Delete(path("api-keys", key_id))

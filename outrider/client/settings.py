@@ -1,0 +1,64 @@
+"""Where the server is and which key to show it."""
+
+import re
+
+import httpx
+from pydantic import SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from outrider.errors import ConfigurationError
+
+DEFAULT_URL = "http://127.0.0.1:8750"
+
+
+class ClientSettings(BaseSettings):
+    """`OUTRIDER_URL` and `OUTRIDER_API_KEY`, from the environment or a `.env` file."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="OUTRIDER_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+    )
+
+    url: str | None = None
+    api_key: SecretStr | None = None
+
+
+def read_settings() -> ClientSettings:
+    try:
+        return ClientSettings()
+    except UnicodeDecodeError:
+        raise ConfigurationError(".env is not UTF-8 text: save it as UTF-8") from None
+
+
+def resolve(url: str | None, api_key: str | None) -> tuple[httpx.URL, str]:
+    """Fill in what the caller left out, and check both. No message repeats a value."""
+    if url is None or api_key is None:
+        settings = read_settings()
+        url = url or settings.url
+        if api_key is None and settings.api_key:
+            api_key = settings.api_key.get_secret_value()
+    return _checked_url((url or DEFAULT_URL).strip()), _checked_key((api_key or "").strip())
+
+
+def _checked_url(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    usable = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
+    if not usable or url.userinfo or url.query or url.fragment:
+        raise ConfigurationError(f"the server's URL (OUTRIDER_URL) must look like {DEFAULT_URL}")
+    return url
+
+
+def _checked_key(key: str) -> str:
+    if not key:
+        raise ConfigurationError("no API key: set OUTRIDER_API_KEY")
+    if not re.fullmatch(r"[\w.~+/=-]+", key, re.ASCII):
+        raise ConfigurationError(
+            "the API key (OUTRIDER_API_KEY) holds a space, a quote or another stray character"
+        )
+    return key

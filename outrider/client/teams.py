@@ -1,0 +1,25 @@
+"""`client.teams`, for the operator's key."""
+
+from outrider.api.access import Team
+from outrider.client.plans import Call, Delete, Listing
+from outrider.client.resource import AnySession, Resource, operation, path
+
+
+class Teams(Resource[AnySession]):
+    @operation
+    def create(self, name: str) -> Call[Team]:
+        """Only this reply holds the `api_key` of the team's admin."""
+        return Call(Team, "POST", path("teams"), {"name": name})
+
+    @operation
+    def get(self, team: str) -> Call[Team]:
+        return Call(Team, "GET", path("teams", team))
+
+    @operation
+    def list(self, *, limit: int | None = None) -> Listing[Team]:
+        return Listing(Team, path("teams"), limit)
+
+    @operation
+    def delete(self, team: str) -> Delete:
+        """Erase the team and all that it holds."""
+        return Delete(path("teams", team))
