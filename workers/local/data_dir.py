@@ -1,0 +1,99 @@
+"""Where `outrider up` keeps its state, and how other commands find the fleet it runs."""
+
+import fcntl
+import os
+import secrets
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from workers.local.errors import StartError
+
+__all__ = ["DataDir", "write_private"]
+
+_LOCK_PATIENCE_S = 1.5  # the children of a killed `up` hold its lock for a moment more
+
+
+class DataDir:
+    def __init__(self, path: Path | None = None) -> None:
+        chosen = (
+            path or os.environ.get("OUTRIDER_DATA_DIR") or platformdirs.user_data_dir("outrider")
+        )
+        self.path = Path(chosen).expanduser().absolute()
+        self.admin_key_file = self.path / "admin.key"
+        self.url_file = self.path / "url"
+        self.flower_login_file = self.path / "flower.login"
+        self.blobs = self.path / "blobs"
+        self.logs = self.path / "logs"
+        self.redis = self.path / "redis"
+
+    def admin_key(self) -> str | None:
+        """The operator's API key, or None before the first `outrider up`."""
+        return _read(self.admin_key_file)
+
+    def url(self) -> str | None:
+        """Where the gateway last listened, or None before the first `outrider up`."""
+        return _read(self.url_file)
+
+    def secret_key(self) -> str:
+        return _kept_secret(self.path / "secret.key")
+
+    def redis_password(self) -> str:
+        return _kept_secret(self.path / "redis.password")
+
+    def flower_login(self) -> str:
+        return _kept_secret(self.flower_login_file, prefix="admin:")
+
+    @contextmanager
+    def locked(self) -> Iterator[int]:
+        """Create the directory and keep other fleets out. Yields the lock, for children to hold.
+
+        The kernel releases it when its last holder dies, so no crash leaves it stale.
+        """
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (self.path / "lock").open("w") as lock:
+            deadline = time.monotonic() + _LOCK_PATIENCE_S
+            while not _try_lock(lock.fileno()):
+                if time.monotonic() > deadline:
+                    raise StartError(
+                        f"another `outrider up` is using {self.path}; "
+                        "stop it, or choose another --data-dir"
+                    )
+                time.sleep(0.05)
+            yield lock.fileno()
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file with one that only its owner can read. A crash leaves the old or the new."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
+        draft.write(text + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
+
+
+def _read(path: Path) -> str | None:
+    try:
+        return path.read_text(encoding="utf-8-sig").strip() or None
+    except FileNotFoundError:
+        return None
+
+
+def _kept_secret(path: Path, prefix: str = "") -> str:
+    secret = _read(path)
+    if secret is None:
+        secret = prefix + secrets.token_hex(24)
+        write_private(path, secret)
+    return secret
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

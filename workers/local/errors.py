@@ -1,0 +1,7 @@
+from outrider.errors import OutriderError
+
+__all__ = ["StartError"]
+
+
+class StartError(OutriderError):
+    """The local fleet cannot start. The message says why, and what to do."""
