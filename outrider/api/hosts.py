@@ -1,0 +1,68 @@
+"""Felan hosts, and the keys and pairings that admit them."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from outrider.api.common import Body, Id, Name, Reply
+from outrider.felan import Capabilities, Project
+
+
+class HostKeyRequest(Body):
+    name: Name | None = None
+    reusable: bool = Field(
+        default=False, description="If false, only the first install to use the key can use it."
+    )
+
+
+class HostKey(Reply):
+    id: str
+    name: str | None = None
+    reusable: bool
+    created_at: datetime
+    host: str | None = Field(
+        default=None, description="The host that a single-use key is bound to."
+    )
+    key: str | None = Field(default=None, description="Shown once.")
+
+
+class HostPairing(Reply):
+    """A machine that is waiting to become someone's personal host."""
+
+    user_code: str
+    name: str = Field(description="What the machine calls itself.")
+    daemon_version: str
+    state: Literal["pending", "approved", "denied"]
+    expires_at: datetime
+
+
+class PairingDecision(Body):
+    user: Id | None = Field(default=None, description="Its owner. Left out: the caller's own user.")
+
+
+class HostChanges(Body):
+    slots: int | None = Field(
+        default=None,
+        ge=1,
+        le=1000,
+        description="It gets no new session while this many are running. `null` lifts the limit.",
+    )
+    draining: bool | None = Field(default=None, description="Take no new sessions; serve the rest.")
+
+
+class Host(Reply):
+    id: str
+    name: str
+    kind: Literal["personal", "team"]
+    owner: str | None = None
+    key: str | None = Field(default=None, description="The id of a team host's key.")
+    online: bool
+    last_seen_at: datetime | None = None
+    daemon_version: str
+    projects: list[Project]
+    capabilities: Capabilities
+    slots: int | None = None
+    running: int = Field(description="Sessions in a run, and sessions on their way to it.")
+    draining: bool
+    created_at: datetime

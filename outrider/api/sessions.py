@@ -1,0 +1,55 @@
+"""Sessions that hosts publish."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from outrider import felan
+from outrider.api.common import Reply
+
+
+class SessionSummary(Reply):
+    id: str
+    host: str
+    owner: str | None = Field(
+        default=None, description="The user who started it, or whose personal host it is on."
+    )
+    parent: str | None = None
+    title: str
+    directory: str
+    state: felan.SessionState
+    shared: bool = Field(description="If false, its host takes no commands for it.")
+    run: felan.Run
+    seq: int = Field(description="The last event included. Follow on with `after=seq`.")
+    created_at: datetime
+    last_event_at: datetime
+
+
+class Session(SessionSummary):
+    """The state of a session after event `seq`. Its messages are in its events."""
+
+    first_seq: int = Field(description="The oldest event still kept.")
+    model: felan.Model | None = None
+    thinking: felan.Thinking | None = None
+    queue: list[felan.QueueItem]
+    children: list[felan.Child]
+    interactions: list[felan.PendingInteraction]
+    tools: list[felan.Tool] = Field(description="Those still running.")
+    streams: list[felan.ActiveStream] = Field(description="Text so far of unfinished messages.")
+    completion_only: list[felan.CompletionOnlyStream] = Field(
+        description="Streams whose text will come only with their completed message."
+    )
+    skills: list[dict[str, Any]] | None = None
+    processes: list[dict[str, Any]] | None = None
+    tasks: list[dict[str, Any]] | None = None
+
+
+class Resync(Reply):
+    """Something that a viewer needed is gone, and nothing is made up in its place."""
+
+    reason: Literal["events_trimmed", "text_gap"] = Field(
+        description="After `events_trimmed` the stream ends: take a new snapshot. After `text_gap` "
+        "it goes on, and that stream's text arrives with its completed message."
+    )
+    stream: felan.CompletionOnlyStream | None = None
