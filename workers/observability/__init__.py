@@ -1,0 +1,1 @@
+"""What an operator sees of a process: its logs, its metrics and its health."""
