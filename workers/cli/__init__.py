@@ -2,7 +2,8 @@
 
 Every module here that defines `app = typer.Typer()` is part of it: an app with a `name` becomes a
 group (`outrider tasks list`), one without adds its commands at the top (`outrider run`). All of
-them are imported on every start, so they import anything heavy inside their commands.
+them are imported on every start, so they import anything heavy inside their commands, or
+keep it in a module whose name starts with an underscore, which is not loaded until used.
 """
 
 import importlib
@@ -38,6 +39,8 @@ def build_app() -> typer.Typer:
     )
     root.callback()(_options)
     for module in pkgutil.iter_modules(__path__):
+        if module.name.startswith("_"):
+            continue
         app = getattr(importlib.import_module(f"{__name__}.{module.name}"), "app", None)
         if isinstance(app, typer.Typer):
             root.add_typer(app)

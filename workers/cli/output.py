@@ -17,7 +17,17 @@ import typer
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-__all__ = ["Json", "note", "one_line", "print_json", "safe", "say", "show", "show_list"]
+__all__ = [
+    "Json",
+    "note",
+    "one_line",
+    "print_json",
+    "safe",
+    "say",
+    "show",
+    "show_deleted",
+    "show_list",
+]
 
 Item = TypeVar("Item", bound="BaseModel")
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
@@ -52,11 +62,15 @@ def print_json(value: Any) -> None:
 
 
 def show(item: BaseModel, as_json: bool = False) -> None:
-    """One object, a field a line."""
+    """One object: a line for each field, and for each item of a list."""
     if as_json:
         return print_json(item)
-    fields = {name: value for name, value in item if value not in (None, [], {})}
-    return _print_rows([[name, _cell(value)] for name, value in fields.items()])
+    rows = []
+    for name, value in item:
+        if value not in (None, [], {}):
+            values = value if isinstance(value, list) else [value]
+            rows += [["" if n else name, _cell(each)] for n, each in enumerate(values)]
+    return _print_rows(rows)
 
 
 def show_list(
@@ -67,6 +81,13 @@ def show_list(
         return print_json(list(items))
     rows = [[_cell(read(item)) for read in columns.values()] for item in items]
     return _print_rows([[heading.upper() for heading in columns], *rows])
+
+
+def show_deleted(object_id: str, as_json: bool = False) -> None:
+    if as_json:
+        print_json({"id": object_id, "deleted": True})
+    else:
+        say(f"{object_id} deleted")
 
 
 def _fields(model: BaseModel) -> dict[str, Any]:
@@ -94,6 +115,7 @@ def _print_rows(rows: list[list[str]]) -> None:
     from rich.cells import cell_len
 
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths[-1:] = [0]
     for row in rows:
         cells = zip(row, widths, strict=True)
         print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())

@@ -1,0 +1,93 @@
+"""A task's events as a person reads them. The agent's words alone go to standard output."""
+
+import json
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from outrider.api.events import Event
+from workers.cli.output import note, one_line, say
+
+_DETAIL_WIDTH = 160
+
+
+class Transcript:
+    def __init__(self, quiet: bool = False) -> None:
+        """When `quiet`, the agent's words go with the remarks, leaving standard output free."""
+        self._write = note if quiet else say
+        self._shares_screen = quiet or sys.stdout.isatty()
+        self._in_mid_line = False
+        self._said: list[str] = []
+
+    def show(self, event: Event) -> None:
+        if event.type == "task.progress":
+            for step in event.data.get("events", []):
+                if step["type"] == "progress":
+                    self._words(step["text"])
+                elif remark := _step_remark(step):
+                    self.remark(remark)
+        elif remark := _event_remark(event.type, event.data):
+            self.remark(remark)
+
+    def remark(self, text: str) -> None:
+        if self._shares_screen:
+            self._end_line()
+        note(f"· {one_line(text)}")
+
+    def close(self, summary: str | None = None) -> None:
+        """Stock daemons repeat their whole output as the summary: print it only if it is news."""
+        self._end_line()
+        if summary and _letters(summary) not in _letters("".join(self._said)):
+            self._words(summary)
+            self._end_line()
+
+    def _words(self, text: str) -> None:
+        if text:
+            self._write(text, end="")
+            self._said.append(text)
+            self._in_mid_line = not text.endswith("\n")
+
+    def _end_line(self) -> None:
+        if self._in_mid_line:
+            self._write("")
+            self._in_mid_line = False
+
+
+def _letters(text: str) -> str:
+    return "".join(text.split())
+
+
+def _step_remark(step: Mapping[str, Any]) -> str | None:
+    match step:
+        case {"type": "tool_use", "tool": tool, "input": given} if given:
+            return one_line(f"{tool} {json.dumps(given, ensure_ascii=False)}", _DETAIL_WIDTH)
+        case {"type": "tool_use", "tool": tool}:
+            return str(tool)
+        case {"type": "tool_result", "tool": tool, "isError": True}:
+            return f"{tool} failed"
+        case {"type": "error", "message": message}:
+            return f"error: {message}"
+    return None
+
+
+def _event_remark(kind: str, data: Mapping[str, Any]) -> str | None:
+    match kind:
+        case "task.offered":
+            return f"offered to {data.get('device')} ({data.get('runtime')})"
+        case "task.started":
+            return "started"
+        case "task.artifact":
+            return f"artifact {data.get('name')}"
+        case "task.await_approval":
+            return f"approval needed: {data.get('summary')}"
+        case "task.approve":
+            return "approved"
+        case "task.reject":
+            return "rejected"
+        case "task.approval_resolved":
+            return f"answered on the device: {data.get('decision')}"
+        case "task.steer":
+            return one_line(f"steered: {data.get('text')}", _DETAIL_WIDTH)
+        case "attempt.ended":
+            return f"attempt {data.get('state')}: {data.get('reason') or 'no reason given'}"
+    return None
