@@ -184,16 +184,15 @@ class HostSession:
             turn = Turn(self, item.prompt, item.origin)
 
     def _resolve(self, question: str, reply: _Reply, responder: str = "host") -> None:
-        asked = dict(self._questions.pop(question)[0])
-        asked |= {"result": reply, "resolved_at": max(now_ms(), asked["created_at"])}
-        resolved: felan.ResolvedInteraction
-        if isinstance(reply, felan.Cancellation):
-            resolved = felan.CancelledInteraction(**asked | {"state": "cancelled"})
-        else:
-            resolved = felan.AnsweredInteraction(
-                **asked | {"state": "answered"}, responder=responder
-            )
-        self.outbox.add(felan.InteractionResolved(interaction=resolved))
+        asked, _ = self._questions.pop(question)
+        resolved = asked.model_dump() | {
+            "state": "cancelled" if isinstance(reply, felan.Cancellation) else "answered",
+            "responder": responder,
+            "resolvedAt": max(now_ms(), asked.created_at),
+            "result": reply,
+        }
+        interaction = felan.convert(felan.ResolvedInteraction, resolved)
+        self.outbox.add(felan.InteractionResolved(interaction=interaction))
 
     def _update_run(self, **changes: Any) -> None:
         self._run = self._run.model_copy(update=changes)
