@@ -1,0 +1,1 @@
+"""Teams, users and API keys, and who may do what."""

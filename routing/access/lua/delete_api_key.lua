@@ -1,0 +1,10 @@
+-- args: id, actor
+-- feed: api_key.deleted
+--flags allow-oom
+--include access/api_keys
+--include feed/announce
+
+local record = remove_api_key(args.id)
+if record then
+  announce(record.team, 'api_key.deleted', args.actor, record.user, { api_key = args.id })
+end

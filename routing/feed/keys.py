@@ -1,0 +1,10 @@
+from routing.store.layout import Key, WorkStream
+
+FEED = Key("feed", "(team) stream of lifecycle and audit events, and the channel for them")
+FEED_FOLLOWED = Key(
+    "feed_followed", "(team) set: the webhooks that follow the feed", "the last is deleted"
+)
+USAGE = Key("usage", "(team, day) hash: token counts by `user:counter`; `*` is the whole team")
+
+FEED_NEWS = WorkStream("feed_news", "commands", "{team}: a followed feed has grown")
+FOLLOWED = WorkStream("followed", "commands", "{follower, subject}: followed work has changed")

@@ -1,0 +1,137 @@
+"""Every setting, read from `OUTRIDER_*` variables or a `.env` file."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from platformdirs import user_data_dir
+from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from routing.store.url import parse_redis_url
+
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=1)]
+SecretKey = Annotated[SecretStr, Field(min_length=32)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="OUTRIDER_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        hide_input_in_errors=True,
+        use_attribute_docstrings=True,
+    )
+
+    redis_url: SecretStr = SecretStr("redis://127.0.0.1:6379/0")
+    """The store: `redis://`, `redis+sentinel://` or `redis+cluster://`; `rediss` for TLS."""
+    redis_replicas: int = Field(default=0, ge=0)
+    """Replicas that must hold a write before anyone hears of it."""
+    broker_url: SecretStr | None = None
+    """Celery's broker. By default the store's server; required beside a Cluster."""
+    partitions: int = Field(default=16, ge=1, le=256)
+    """How many partitions teams are spread over. Fixed by `outrider init`."""
+    secret_key: SecretKey | None = None
+    """Signs tokens and encrypts provider secrets. Gateways and workers need the same one."""
+    secret_key_previous: SecretKey | None = None
+    """A second key that is accepted but never signs, for rotation."""
+    public_url: str | None = None
+    """Where people, machines and chat providers reach the gateway."""
+    blob_url: str = (Path(user_data_dir("outrider")) / "blobs").as_uri()
+    """Where blobs live: `file:///folder` or `s3://bucket/prefix`."""
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    """Comma-separated origins whose pages may call the API."""
+    allow_private_urls: bool = False
+    """Let webhooks and channels call private and loopback addresses."""
+    recovering: bool = False
+    """After a restore: answer 503 to unknown machines, which take a 401 as final."""
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    """The least severe message that is logged."""
+
+    heartbeat_s: Annotated[Seconds, Field(le=70)] = 25
+    """Between pings to a device. A stock daemon hangs up after 75 s of silence."""
+    poll_hold_s: Seconds = 25
+    """How long an empty long-poll is held."""
+    offer_timeout_s: Seconds = 30
+    """How long a device has to answer an offer."""
+    lease_s: Seconds = 1800
+    """How long a machine may be gone before its work counts as lost."""
+    reconnect_window_s: Seconds = 45
+    """After an outage of the store or the workers, how long no machine is blamed for silence."""
+    retention_s: Seconds = 7 * 24 * 3600
+    """How long ended work and its events are kept."""
+    shutdown_s: Seconds = 10
+    """Over how long a stopping gateway closes its sockets."""
+
+    max_offers: Count = 5
+    """Declined or unanswered offers after which a task fails."""
+    backoff_s: Seconds = 1
+    """The first wait before a task runs again or returns to a device that let it go. It doubles."""
+    pass_over_s: Seconds = 300
+    """How long a device gets no offers after leaving three in a row unanswered."""
+    ageing_s: Seconds = 300
+    """The wait that is worth one step of priority."""
+
+    max_queued_per_team: Count = 250_000
+    """Queued tasks in one team."""
+    max_queued_per_user: Count = 25_000
+    """Queued tasks of one requester."""
+    max_events_per_task: Count = 100_000
+    """Events kept for one task. Later progress is dropped; the result is always kept."""
+    max_task_bytes: Count = 128 * 1024**2
+    """Bytes of events kept for one task, under the same rule."""
+    max_outbox: Count = 10_000
+    """Messages waiting for one device, past which steering is refused."""
+    max_team_event_bytes: Count = 8 * 1024**3
+    """Bytes of tasks and their events kept for one team, past which it can submit no more."""
+    max_team_blob_bytes: Count = 100 * 1024**3
+    """Bytes of blobs kept for one team."""
+    max_requests_per_s: Count = 5000
+    """Requests a second from one API key to one gateway."""
+    max_failed_logins_per_min: Count = 600
+    """Failed credentials a minute from one address to one gateway."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _trim(cls, value: object) -> object:
+        return value.strip() if isinstance(value, str) else value
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _upper(cls, value: str) -> str:
+        return value.upper()
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        origins = [origin.rstrip("/") for origin in value.replace(",", " ").split()]
+        if not all(
+            origin == "*" or origin.startswith(("http://", "https://")) for origin in origins
+        ):
+            raise ValueError("must be origins such as https://app.example.com, between commas")
+        return origins
+
+    @field_validator("public_url")
+    @classmethod
+    def _http(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("http://", "https://")):
+            raise ValueError("must start with http:// or https://")
+        return url and url.rstrip("/")
+
+    @field_validator("redis_url")
+    @classmethod
+    def _redis(cls, url: SecretStr) -> SecretStr:
+        parse_redis_url(url.get_secret_value())
+        return url
+
+    @model_validator(mode="after")
+    def _lease_outlasts_heartbeat(self) -> Self:
+        # Only a heartbeat that was chosen can contradict: a short lease alone is meant as given.
+        if "heartbeat_s" in self.model_fields_set and self.lease_s < self.heartbeat_s:
+            raise ValueError("OUTRIDER_LEASE_S must not be shorter than OUTRIDER_HEARTBEAT_S")
+        return self

@@ -1,0 +1,1 @@
+"""The Redis plumbing that every subject shares. Start at `client.py`."""

@@ -1,0 +1,56 @@
+"""The broker's address, in Celery's terms. kombu speaks to one server or Sentinel, not Cluster."""
+
+import ssl
+from typing import Any
+from urllib.parse import quote
+
+from routing.errors import SetupError
+from routing.settings import Settings
+from routing.store.url import parse_redis_url
+
+_TIMEOUT_S = 5
+
+
+def broker_config(settings: Settings) -> dict[str, Any]:
+    given = (settings.broker_url or settings.redis_url).get_secret_value()
+    if not given.startswith("redis"):
+        return {"broker_url": given}  # any other transport that kombu has
+    url = parse_redis_url(given)
+    if url.kind == "cluster":
+        raise SetupError(
+            "no_broker",
+            "Celery cannot use a Redis Cluster. Set OUTRIDER_BROKER_URL to a single server or a "
+            "Sentinel service. It holds no data, and needs no persistence.",
+        )
+
+    user, password = (
+        quote(url.options.get(part, ""), safe="") for part in ("username", "password")
+    )
+    login = f"{user}:{password}@" if password else ""
+    scheme = "sentinel" if url.service else "redis"
+    hosts = (
+        f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in url.addresses
+    )
+    tls = {
+        "ssl_cert_reqs": ssl.CERT_REQUIRED,
+        **{name: value for name, value in url.options.items() if name.startswith("ssl_")},
+    }
+    transport: dict[str, Any] = {
+        "socket_timeout": _TIMEOUT_S,
+        "socket_connect_timeout": _TIMEOUT_S,
+        "socket_keepalive": True,
+    }
+    if url.service:
+        transport["master_name"] = url.service
+        transport["sentinel_kwargs"] = {
+            **{name: url.options[name] for name in ("username", "password") if name in url.options},
+            **({"ssl": True, **tls} if url.tls else {}),
+            "socket_timeout": 1,
+        }
+    return {
+        "broker_url": ";".join(
+            f"{scheme}://{login}{host}/{url.options.get('db', 0)}" for host in hosts
+        ),
+        "broker_transport_options": transport,
+        "broker_use_ssl": tls if url.tls else False,
+    }

@@ -1,0 +1,111 @@
+-- In scope in every script. Redis does not roll back, so refuse before the first write.
+
+local args = cmsgpack.unpack(ARGV[1])
+
+local clock = redis.call('TIME')
+local now_us = clock[1] * 1000000 + clock[2] -- orders what is created in one millisecond
+local now = math.floor(now_us / 1000)
+
+local prefix = string.match(KEYS[1], '^.-}:')
+
+local function key(...)
+  return prefix .. table.concat({ ... }, ':')
+end
+
+-- Lua writes large numbers with an exponent when it joins them to text.
+local function digits(number)
+  return string.format('%d', number)
+end
+
+local function to_record(flat)
+  local record = {}
+  for i = 1, #flat, 2 do record[flat[i]] = flat[i + 1] end
+  return record
+end
+
+local function to_flat(record)
+  local flat = {}
+  for field, value in pairs(record) do
+    flat[#flat + 1] = field
+    flat[#flat + 1] = value
+  end
+  return flat
+end
+
+-- A hash as a table of strings, or nil.
+local function read_hash(name)
+  local flat = redis.call('HGETALL', name)
+  if #flat > 0 then return to_record(flat) end
+end
+
+local function write_hash(name, record)
+  redis.call('HSET', name, unpack(to_flat(record)))
+end
+
+local reply, deferred, deferred_names = {}, {}, {}
+
+-- Use as `return refuse(...)`. The kind is a class in routing/errors.py, which the caller raises.
+local function refuse(kind, code, message, field)
+  reply.refused = { kind, code, message, field }
+end
+
+-- Runs `action` when the script ends, once for each name.
+local function defer(name, action)
+  if deferred_names[name] then return end
+  deferred_names[name] = true
+  deferred[#deferred + 1] = action
+end
+
+-- Wakes whoever watches the channel, once the script has made all its changes.
+local function notify(channel)
+  defer(channel, function() redis.call('SPUBLISH', channel, '') end)
+end
+
+-- Feeds a Prometheus metric that Python registered with `reported`.
+local function report(metric, value, ...)
+  reply.reports = reply.reports or {}
+  table.insert(reply.reports, { metric, value, { ... } })
+end
+
+-- A bell that no worker answers stays set this long, so a dead role does not fill the broker.
+local UNANSWERED_BELL_MS = 600000
+
+-- Whoever sets the bell has its caller publish one Celery task.
+local function ring(stream)
+  if not redis.call('SET', key.bell(stream), 'rung', 'NX', 'PX', UNANSWERED_BELL_MS) then return end
+  reply.rung = reply.rung or {}
+  table.insert(reply.rung, stream)
+  return true
+end
+
+local function post(stream, item)
+  local work = key.work(stream)
+  redis.call('XADD', work, '*', 'item', cmsgpack.pack(item))
+  if not ring(stream) and redis.call('XLEN', work) == 1 then
+    notify(work) -- a worker may be lingering on the empty stream
+  end
+end
+
+local function schedule(timer, member, at)
+  redis.call('ZADD', key.due(timer), at, member)
+end
+
+local function unschedule(timer, member)
+  redis.call('ZREM', key.due(timer), member)
+end
+
+-- After an outage of ours, the time until which machines may still be finding their way back.
+local function calm_until()
+  return tonumber(redis.call('GET', key.calm()))
+end
+
+local function run(main)
+  reply.result = main()
+  local i = 1
+  while deferred[i] do -- an action may defer another
+    deferred[i]()
+    i = i + 1
+  end
+  reply.ok = true -- an empty table would be packed as a list
+  return cmsgpack.pack(reply)
+end

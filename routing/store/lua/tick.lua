@@ -1,0 +1,35 @@
+-- One look at a partition by one worker.
+-- args: role, streams, timers: [(name, lease_ms, most to take)]
+-- returns: {due: [(timer, member, leased_until)], unattended: [stream]}
+--flags allow-oom
+
+local OUTAGE_MS, ANSWER_MS = 5000, 1000
+
+-- A gap between ticks means that Redis or every worker of the role was away.
+local last = tonumber(redis.call('GET', key.last_tick(args.role)))
+if last and now - last > OUTAGE_MS then
+  redis.call('SET', key.calm(), now + setting.reconnect_window_ms,
+    'PX', setting.reconnect_window_ms)
+end
+if not last or now - last > OUTAGE_MS / 3 then redis.call('SET', key.last_tick(args.role), now) end
+
+local found = { due = {}, unattended = {} }
+
+for _, stream in ipairs(args.streams) do
+  if redis.call('XLEN', key.work(stream)) > 0 then
+    local bell = key.bell(stream)
+    local holder = redis.call('GET', bell)
+    local ignored = holder == 'rung' and redis.call('PTTL', bell) < UNANSWERED_BELL_MS - ANSWER_MS
+    if not holder or ignored then table.insert(found.unattended, stream) end
+  end
+end
+
+for _, timer in ipairs(args.timers) do
+  local name, leased_until, most = timer[1], now + timer[2], timer[3]
+  local members = redis.call('ZRANGE', key.due(name), '-inf', now, 'BYSCORE', 'LIMIT', 0, most)
+  for _, member in ipairs(members) do
+    schedule(name, member, leased_until)
+    table.insert(found.due, { name, member, leased_until })
+  end
+end
+return found

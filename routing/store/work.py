@@ -1,0 +1,84 @@
+"""Draining a work stream.
+
+One worker at a time holds a partition's bell and handles its items in order. An item leaves the
+stream only after its handler has returned, so if the worker dies, the bell lapses and another
+starts from the same item. Handlers must therefore be safe to repeat, and quick: anything that
+waits on another service belongs on a timer.
+"""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from prometheus_client import Counter
+
+from routing.errors import Unavailable
+from routing.store import keys
+from routing.store.client import Store
+from routing.store.layout import WorkStream
+from routing.store.scripts import Script
+
+log = logging.getLogger(__name__)
+
+Item = dict[str, Any]
+
+_NEXT_BATCH = Script("store/next_batch")
+_BURY = Script("store/bury")
+_BATCH = 64
+_LONGEST_TURN_S = 30  # then the partition is rung again, and may go to another worker
+
+HANDLED = Counter("outrider_work_items", "Work stream items handled.", ["stream", "outcome"])
+
+
+@dataclass(frozen=True)
+class Drain:
+    stream: WorkStream
+    handle: Callable[[Store, int, list[Item]], Awaitable[None]]  # store, partition, items
+
+
+async def drain(
+    store: Store, job: Drain, partition: int, linger_s: float, stopping: asyncio.Event
+) -> int:
+    """Handles items until none has come for `linger_s`. Returns how many."""
+    name, token = job.stream.name, secrets.token_hex(8)
+    turn_ends = time.monotonic() + _LONGEST_TURN_S
+    handled, done, idle = 0, None, False
+    with store.hub.watch(partition, keys.WORK(partition, name)) as news:
+        while True:
+            leaving = idle or stopping.is_set() or time.monotonic() > turn_ends
+            batch = await store.run(
+                _NEXT_BATCH,
+                partition,
+                stream=name,
+                token=token,
+                done=done,
+                count=0 if leaving else _BATCH,
+            )
+            if batch is None:
+                return handled
+            if batch["items"]:
+                await _handle(store, job, partition, batch["items"])
+                handled, done = handled + len(batch["items"]), batch["last"]
+            else:
+                done, idle = None, not await news.wait(linger_s)
+
+
+async def _handle(store: Store, job: Drain, partition: int, items: list[Item]) -> None:
+    """An item that breaks its handler is set aside, or it would block the partition for good."""
+    try:
+        await job.handle(store, partition, items)
+        HANDLED.labels(job.stream.name, "done").inc(len(items))
+    except Unavailable:
+        raise
+    except Exception:
+        if len(items) > 1:
+            for item in items:
+                await _handle(store, job, partition, [item])
+            return
+        log.exception("work item set aside", extra={"stream": job.stream.name})
+        HANDLED.labels(job.stream.name, "failed").inc()
+        await store.run(_BURY, partition, stream=job.stream.name, item=items[0])

@@ -1,0 +1,14 @@
+"""Each subject is a folder here. Some modules mean the same in all of them: `keys`, `cleanup`."""
+
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+ROOT = Path(__file__).parent
+
+
+@cache
+def modules_named(name: str) -> list[ModuleType]:
+    paths = sorted(ROOT.glob(f"*/{name}.py"))
+    return [import_module(f"routing.{path.parent.name}.{name}") for path in paths]

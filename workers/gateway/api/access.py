@@ -1,0 +1,99 @@
+"""Teams, users and API keys."""
+
+from outrider.api.access import (
+    ApiKey,
+    ApiKeyRequest,
+    Caller,
+    Team,
+    TeamRequest,
+    User,
+    UserChanges,
+    UserRequest,
+)
+from outrider.api.common import Page
+from routing.access import api_keys, teams, users
+from workers.gateway.state import StoreDep
+from workers.gateway.v1 import CallerDep, PagingDep, api_router
+
+router = api_router("", "access")
+
+
+@router.get("/me")
+async def get_caller(caller: CallerDep) -> Caller:
+    return Caller(team=caller.team, role=caller.role, key=caller.key, user=caller.user)
+
+
+@router.post("/teams", status_code=201)
+async def create_team(store: StoreDep, caller: CallerDep, body: TeamRequest) -> Team:
+    return await teams.create_team(store, caller, body)
+
+
+@router.get("/teams")
+async def list_teams(store: StoreDep, caller: CallerDep, paging: PagingDep) -> Page[Team]:
+    return await teams.list_teams(store, caller, paging)
+
+
+@router.get("/teams/{team_id}")
+async def get_team(store: StoreDep, caller: CallerDep, team_id: str) -> Team:
+    return await teams.get_team(store, caller, team_id)
+
+
+@router.delete("/teams/{team_id}", status_code=204)
+async def delete_team(store: StoreDep, caller: CallerDep, team_id: str) -> None:
+    """Revokes the team's keys and machines, and erases all it stored."""
+    await teams.delete_team(store, caller, team_id)
+
+
+@router.post("/users", status_code=201)
+async def create_user(store: StoreDep, caller: CallerDep, body: UserRequest) -> User:
+    return await users.create_user(store, caller, body)
+
+
+@router.get("/users")
+async def list_users(store: StoreDep, caller: CallerDep, paging: PagingDep) -> Page[User]:
+    return await users.list_users(store, caller, paging)
+
+
+@router.get("/users/{user_id}")
+async def get_user(store: StoreDep, caller: CallerDep, user_id: str) -> User:
+    return await users.get_user(store, caller, user_id)
+
+
+@router.patch("/users/{user_id}")
+async def change_user(store: StoreDep, caller: CallerDep, user_id: str, body: UserChanges) -> User:
+    return await users.change_user(store, caller, user_id, body)
+
+
+@router.delete("/users/{user_id}", status_code=204)
+async def delete_user(
+    store: StoreDep, caller: CallerDep, user_id: str, purge: bool = False
+) -> None:
+    """Revokes the user's keys, identities and machines, and cancels their live work.
+
+    With `purge`, their tasks, commands, sessions and blobs are erased too.
+    """
+    await users.delete_user(store, caller, user_id, purge)
+
+
+@router.post("/api-keys", status_code=201)
+async def create_api_key(
+    store: StoreDep, caller: CallerDep, body: ApiKeyRequest | None = None
+) -> ApiKey:
+    return await api_keys.create_api_key(store, caller, body or ApiKeyRequest())
+
+
+@router.get("/api-keys")
+async def list_api_keys(
+    store: StoreDep, caller: CallerDep, paging: PagingDep, user: str | None = None
+) -> Page[ApiKey]:
+    return await api_keys.list_api_keys(store, caller, paging, user)
+
+
+@router.get("/api-keys/{key_id}")
+async def get_api_key(store: StoreDep, caller: CallerDep, key_id: str) -> ApiKey:
+    return await api_keys.get_api_key(store, caller, key_id)
+
+
+@router.delete("/api-keys/{key_id}", status_code=204)
+async def delete_api_key(store: StoreDep, caller: CallerDep, key_id: str) -> None:
+    await api_keys.delete_api_key(store, caller, key_id)

@@ -1,0 +1,67 @@
+"""The gateway's ASGI app."""
+
+import pkgutil
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.middleware.cors import CORSMiddleware
+from starlette.exceptions import HTTPException
+
+from workers.gateway.problems import problem_of, problem_response
+from workers.gateway.state import Gateway
+
+
+def create_app(gateway: Gateway) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Gateway]]:
+        yield {"gateway": gateway}
+        await gateway.store.close()
+
+    app = _Api(
+        title="Outrider",
+        version=version("outrider"),
+        lifespan=lifespan,
+        docs_url=None,  # both viewers load their scripts from elsewhere
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers={HTTPException: _no_such_route},
+    )
+    for router in _routers():
+        app.include_router(router)
+    if origins := gateway.store.settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST", "PATCH", "DELETE"],
+            allow_headers=["Authorization", "Idempotency-Key", "Last-Event-ID"],
+            expose_headers=["Retry-After", "Content-Disposition"],
+        )
+    return app
+
+
+def _routers() -> Iterator[APIRouter]:
+    package = import_module("workers.gateway")
+    for module in pkgutil.walk_packages(package.__path__, "workers.gateway."):
+        if router := getattr(import_module(module.name), "router", None):
+            yield router
+
+
+async def _no_such_route(_: Request, error: HTTPException) -> Response:
+    response = problem_response(problem_of(error))
+    response.headers.update(error.headers or {})
+    return response
+
+
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        schema = super().openapi()
+        schema["security"] = [{"key": []}]
+        schema["components"]["securitySchemes"] = {
+            "key": {"type": "http", "scheme": "bearer"},
+            "task_token": {"type": "apiKey", "in": "query", "name": "token"},
+        }
+        return schema

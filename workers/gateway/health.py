@@ -1,0 +1,41 @@
+"""Probes. They need no key."""
+
+import asyncio
+
+from fastapi import APIRouter, Request
+
+from routing.errors import Unavailable
+from routing.store.client import Store
+from workers.gateway.routes import GuardedRoute
+from workers.gateway.state import gateway_of
+
+router = APIRouter(tags=["health"], route_class=GuardedRoute)
+
+
+@router.get("/healthz", openapi_extra={"security": []})
+async def healthz() -> dict[str, str]:
+    """The process is alive."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz", openapi_extra={"security": []})
+async def readyz(request: Request) -> dict[str, str]:
+    """Send this gateway traffic: it reaches the store, and is not stopping."""
+    gateway = gateway_of(request)
+    if gateway.stopping.is_set():
+        raise Unavailable("stopping", "This gateway is stopping.")
+    # One partition is enough: a Cluster that has lost a node can still serve the other teams.
+    for ping in asyncio.as_completed(
+        [_answers(gateway.store, p) for p in gateway.store.partitions]
+    ):
+        if await ping:
+            return {"status": "ok"}
+    raise Unavailable("unavailable", "The store cannot be reached.")
+
+
+async def _answers(store: Store, partition: int) -> bool:
+    try:
+        await store.command(partition, "PING")
+    except Unavailable:
+        return False
+    return True

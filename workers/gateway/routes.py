@@ -1,0 +1,63 @@
+"""Route classes. Each caps the body, and renders every failure in its callers' own error format."""
+
+import codecs
+from collections.abc import AsyncGenerator, Callable, Coroutine
+from typing import Any, ClassVar
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic_core import from_json
+
+from outrider.api.common import Problem
+from routing.errors import Invalid, TooLarge
+from workers.gateway.problems import problem_of, problem_response
+
+
+class CappedRequest(Request):
+    limit: int
+
+    async def stream(self) -> AsyncGenerator[bytes, None]:
+        declared, received = int(self.headers.get("content-length", 0)), 0
+        self._check(declared)
+        async for chunk in super().stream():
+            received += len(chunk)
+            self._check(received)
+            yield chunk
+
+    async def json(self) -> Any:
+        """Stricter than `json.loads`: no NaN, no lone surrogate, and at most 200 levels."""
+        body = (await self.body()).removeprefix(codecs.BOM_UTF8)
+        try:
+            return from_json(body, allow_inf_nan=False)
+        except ValueError as error:
+            raise Invalid("invalid_json", f"Not valid JSON in UTF-8: {error}.", "body") from None
+
+    def _check(self, size: int) -> None:
+        if size > self.limit:
+            raise TooLarge("too_large", f"The body may have at most {self.limit:,} bytes.")
+
+
+class GuardedRoute(APIRoute):
+    """Subclass this for a wire, and pass it to a router as `route_class`."""
+
+    max_body: ClassVar[int] = 64 * 1024
+
+    def render(self, problem: Problem) -> Response:
+        return problem_response(problem)
+
+    async def admit(self, request: Request) -> None:
+        """Runs before any of the body is read."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(plain: Request) -> Response:
+            request = CappedRequest(plain.scope, plain.receive)
+            request.limit = self.max_body
+            try:
+                await self.admit(request)
+                return await handle(request)
+            except Exception as error:
+                return self.render(problem_of(error))
+
+        return guarded

@@ -1,0 +1,36 @@
+"""What one gateway process holds. Nothing here outlives it, or needs to."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends
+from starlette.requests import HTTPConnection
+
+from routing.store.client import Store
+from workers.gateway.rates import Rates
+
+
+@dataclass
+class Gateway:
+    store: Store
+    rates: Rates
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)  # set on SIGTERM
+
+
+def gateway_of(connection: HTTPConnection) -> Gateway:
+    gateway: Gateway = connection.scope["state"]["gateway"]
+    return gateway
+
+
+def public_url(connection: HTTPConnection) -> str:
+    """With no trailing slash. Unless it is set, the address that this request came to."""
+    here = connection.base_url.replace(scheme="https" if connection.url.is_secure else "http")
+    return gateway_of(connection).store.settings.public_url or str(here).rstrip("/")
+
+
+async def _store(connection: HTTPConnection) -> Store:
+    return gateway_of(connection).store
+
+
+StoreDep = Annotated[Store, Depends(_store)]

@@ -1,0 +1,31 @@
+"""What every process checks before it takes work."""
+
+import asyncio
+import logging
+
+from routing.blobs.storage import open_storage
+from routing.errors import Unavailable
+from routing.settings import Settings
+from routing.signing import secret_keys
+from routing.store.broker import broker_config
+from routing.store.client import Store
+from routing.store.format import check_format
+
+log = logging.getLogger(__name__)
+
+
+async def check_fit(settings: Settings) -> None:
+    """Raises if the settings or the store's format are wrong. Waits for a store that is away."""
+    secret_keys(settings)
+    broker_config(settings)
+    open_storage(settings.blob_url)
+    store = Store(settings)
+    try:
+        while True:
+            try:
+                return await check_format(store)
+            except Unavailable as error:
+                log.warning("waiting for Redis at OUTRIDER_REDIS_URL: %s", error.__cause__)
+                await asyncio.sleep(0.5)
+    finally:
+        await store.close()
