@@ -1,0 +1,84 @@
+import pytest
+
+from tests.support import TOPOLOGIES, Fleet
+from tests.support.topologies import Single
+
+_LOG_LINES_SHOWN = 40
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--topology", choices=TOPOLOGIES, default="single", help="how the shared fleet's Redis runs"
+    )
+    parser.addoption(
+        "--workers", type=int, default=1, help="workers of each role in the shared fleet"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "end_to_end: uses the shared fleet; set automatically")
+
+
+def pytest_itemcollected(item):
+    if "fleet" in item.fixturenames:
+        item.add_marker("end_to_end")
+
+
+@pytest.fixture(scope="session")
+def redis_server(tmp_path_factory):
+    server = Single(tmp_path_factory.mktemp("store"))
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def redis_url(redis_server):
+    """A real server with no gateway or worker on it, for tests of the store."""
+    return redis_server.settings["redis_url"]
+
+
+@pytest.fixture(scope="session")
+def fleet(request, tmp_path_factory):
+    """Two gateways and a worker of each role. It is shared: to break things, use `start_fleet`."""
+    option = request.config.getoption
+    directory = tmp_path_factory.mktemp("fleet")
+    with Fleet(
+        directory, gateways=2, workers=option("--workers"), topology=option("--topology")
+    ) as fleet:
+        yield fleet
+
+
+@pytest.fixture
+def start_fleet(tmp_path_factory):
+    """Starts a fleet of this test's own. It takes what `Fleet` takes."""
+
+    def start(**options):
+        fleet = Fleet(tmp_path_factory.mktemp("fleet"), **options)
+        start.fleets.append(fleet)
+        return fleet.start()
+
+    start.fleets = []
+    yield start
+    for fleet in start.fleets:
+        fleet.stop()
+
+
+@pytest.fixture
+async def team(fleet):
+    team = fleet.new_team()
+    yield team
+    await team.http.aclose()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Show the end of each process's log beside a failure."""
+    report = yield
+    if report.failed and call.when == "call":
+        fleets = [value for value in item.funcargs.values() if isinstance(value, Fleet)]
+        for fleet in fleets + getattr(item.funcargs.get("start_fleet"), "fleets", []):
+            for process in fleet.services:
+                tail = fleet.logs(process).splitlines()[-_LOG_LINES_SHOWN:]
+                report.sections.append((str(process.log_file), "\n".join(tail)))
+    return report
