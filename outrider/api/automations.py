@@ -1,0 +1,65 @@
+"""Work that starts on a schedule, or when an API call triggers it."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from outrider.api.channels import Target
+from outrider.api.common import Body, Id, Name, Reply
+from outrider.api.tasks import Text
+
+Instruction = Annotated[Text, Field(max_length=32 * 1024)]
+Overlap = Literal["skip", "allow"]
+Cron = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+
+
+class AutomationRequest(Body):
+    name: Name
+    cron: Cron | None = Field(default=None, description="Left out: it runs only when triggered.")
+    timezone: Name = "UTC"
+    instruction: Instruction
+    target: Target
+    requester: Id | None = Field(default=None, description="The user in whose name it runs.")
+    overlap: Overlap = Field(default="skip", description="What a tick does during the last run.")
+    paused: bool = False
+
+
+class AutomationChanges(Body):
+    name: Name | None = None
+    cron: Cron | None = Field(default=None, description="`null` removes the schedule.")
+    timezone: Name | None = None
+    instruction: Instruction | None = None
+    target: Target | None = None
+    overlap: Overlap | None = None
+    paused: bool | None = None
+
+
+class TriggerRequest(Body):
+    input: Instruction | None = Field(default=None, description="Added below the instruction.")
+
+
+class AutomationRun(Reply):
+    """What became of one tick or trigger."""
+
+    at: datetime = Field(description="When it was due, or was triggered.")
+    cause: Literal["schedule", "trigger"]
+    outcome: Literal["started", "skipped", "missed", "refused"]
+    task: str | None = None
+    command: str | None = None
+    reason: str | None = None
+
+
+class Automation(Reply):
+    id: str
+    name: str
+    cron: str | None = None
+    timezone: str
+    instruction: str
+    target: Target
+    requester: str | None = None
+    overlap: Overlap
+    paused: bool
+    created_at: datetime
+    next_at: datetime | None = None
+    runs: list[AutomationRun] = Field(default=[], description="The latest twenty, newest first.")

@@ -1,0 +1,1 @@
+"""Automations: their schedules, and the record of each tick."""

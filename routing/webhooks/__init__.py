@@ -1,0 +1,1 @@
+"""Outbound webhooks: endpoints, and how far through the feed each one is."""

@@ -1,0 +1,1 @@
+"""What the commands workers do for channels, automations and webhooks."""

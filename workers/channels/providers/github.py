@@ -1,0 +1,207 @@
+"""A GitHub App: comments on issues, pull requests and diffs in, comments out."""
+
+import hmac
+import json
+import re
+import time
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any
+
+from cachetools import TTLCache
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from githubkit import AppAuthStrategy, TokenAuthStrategy
+from githubkit import GitHub as Client
+from githubkit.cache import MemCacheStrategy
+from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
+from pydantic import AfterValidator, Field, SecretStr
+
+from outrider.api.channels import Url
+from routing.channels.messages import REMEMBERED_S, Incoming, Place, Post
+from workers.channels.outbound import DeliveryError, Outbound, json_object, refusal
+from workers.channels.providers.base import (
+    Provider,
+    ProviderConfig,
+    Receipt,
+    Secret,
+    SignatureError,
+)
+from workers.channels.text import defuse, fence, split, utf16_length
+
+_QUOTE_LIMIT = 56_000  # of 65,536; the rest is for the headline and the choices
+_TOKEN_LIFE_S = 50 * 60  # of an hour
+_RATE_LIMIT_WAIT_S = 60
+_SLASH_COMMAND = re.compile(r"\s*`?/(approve|reject|answer)\b", re.IGNORECASE)
+_QUOTED = re.compile(r"^ {0,3}>.*|```(?s:.*?)(?:```|\Z)|`[^`\n]*`", re.MULTILINE)
+
+
+def _rsa_key(secret: SecretStr) -> SecretStr:
+    pem = secret.get_secret_value().replace("\\n", "\n").lstrip("\ufeff").strip()
+    try:
+        key = load_pem_private_key(pem.encode(), None, unsafe_skip_rsa_key_validation=True)
+    except (ValueError, TypeError):
+        key = None
+    if not isinstance(key, RSAPrivateKey):
+        raise ValueError("must be the contents of the app's .pem file")
+    return SecretStr(pem)
+
+
+class GitHubConfig(ProviderConfig):
+    app_id: Annotated[str, Field(pattern=r"^[\w.]{1,64}$", coerce_numbers_to_str=True)]
+    app_slug: Annotated[str, Field(pattern=r"^[a-z0-9-]{1,64}$")]
+    private_key: Annotated[SecretStr, Field(max_length=16 * 1024), AfterValidator(_rsa_key)]
+    webhook_secret: Secret
+    api_url: Url = "https://api.github.com"
+
+
+class GitHub(Provider[GitHubConfig]):
+    Config = GitHubConfig
+    progress_interval_s = 30  # an app may write 500 times an hour
+
+    def __init__(self, config: GitHubConfig, outbound: Outbound) -> None:
+        super().__init__(config, outbound)
+        self.command_prefix = f"@{config.app_slug} "
+        # githubkit's default cache is global and keyed by app id, which any team could claim.
+        self._cache = MemCacheStrategy()
+        self._tokens: TTLCache[str, str] = TTLCache(maxsize=1024, ttl=_TOKEN_LIFE_S)
+
+    def receive(self, headers: Mapping[str, str], body: bytes) -> Receipt:
+        digest = hmac.new(self.config.webhook_secret.get_secret_value().encode(), body, "sha256")
+        given = headers.get("x-hub-signature-256", "").encode()
+        if not hmac.compare_digest(given, f"sha256={digest.hexdigest()}".encode()):
+            raise SignatureError
+        if headers.get("x-github-event") not in ("issue_comment", "pull_request_review_comment"):
+            return Receipt()
+        return Receipt(self._comment(json.loads(body)))
+
+    def _comment(self, event: dict[str, Any]) -> Incoming | None:
+        comment, repository = event["comment"], event["repository"]
+        if event["action"] != "created" or comment["user"]["type"] == "Bot":
+            return None
+        # The signature has no time in it, so a comment too old to be remembered could be a replay.
+        if time.time() - datetime.fromisoformat(comment["created_at"]).timestamp() > REMEMBERED_S:
+            return None
+        if (text := self._said_to_bot(comment["body"] or "")) is None:
+            return None
+        subject = event.get("issue") or event["pull_request"]
+        thread = f"{repository['id']}/{subject['number']}"
+        place = {
+            "installation": str(int(event["installation"]["id"])),
+            "repository_id": str(repository["id"]),
+            "repository": repository["full_name"],
+            "number": str(int(subject["number"])),
+        }
+        context = f"Asked on GitHub, at {comment['html_url']}"
+        if on_diff := "issue" not in event:
+            place["root"] = str(int(comment.get("in_reply_to_id") or comment["id"]))
+            thread += f"/{place['root']}"
+            context += f", about {comment['path']}"
+        return Incoming(
+            id=f"{'diff' if on_diff else 'issue'}/{comment['id']}",
+            thread=thread,
+            place=place,
+            rooms=[repository["full_name"], str(repository["id"])],
+            sender=str(comment["user"]["id"]),
+            text=text,
+            context=context,
+        )
+
+    def _said_to_bot(self, body: str) -> str | None:
+        """As on GitHub itself, a name in code calls nobody; nor does one in a quoted reply."""
+        if _SLASH_COMMAND.match(body):
+            return body
+        mention = re.compile(rf"(?i)(?<![\w/])@{self.config.app_slug}(\[bot\])?(?![\w/-])[:,]?")
+        found = mention.search(_QUOTED.sub(lambda quoted: " " * len(quoted[0]), body))
+        return body[: found.start()] + body[found.end() :] if found else None
+
+    def split(self, quote: str) -> list[str]:
+        # Each backtick can lengthen both ends of the fence.
+        return split(quote, _QUOTE_LIMIT, lambda part: utf16_length(part) + 2 * part.count("`"))
+
+    async def send(self, place: Place, post: Post) -> str:
+        path = "issues/{number}/comments"
+        if "root" in place:
+            path = "pulls/{number}/comments/{root}/replies"
+        return str(int((await self._write("POST", path.format_map(place), place, post))["id"]))
+
+    async def edit(self, place: Place, message: str, post: Post) -> None:
+        kind = "pulls" if "root" in place else "issues"
+        await self._write("PATCH", f"{kind}/comments/{message}", place, post)
+
+    async def connect(self, url: str) -> str:
+        slug = str((await self._call(self._as_app(), "GET", "/app"))["slug"])
+        if slug != self.config.app_slug:
+            raise DeliveryError(f"The key belongs to {slug}: correct app_slug.", final=True)
+        return slug
+
+    async def _write(self, method: str, path: str, place: Place, post: Post) -> dict[str, Any]:
+        repository = place["repository_id"]
+        token = self._tokens.get(repository)
+        if not (was_kept := token is not None):
+            minted = await self._call(
+                self._as_app(),
+                "POST",
+                f"/app/installations/{place['installation']}/access_tokens",
+                json={"repository_ids": [int(repository)]},
+            )
+            token = self._tokens[repository] = minted["token"]
+        try:
+            return await self._call(
+                TokenAuthStrategy(str(token)),
+                method,
+                f"/repos/{place['repository']}/{path}",
+                json={"body": _render(post)},
+            )
+        except DeliveryError as error:
+            if error.status == 401 and was_kept:  # revoked early; the next try mints another
+                self._tokens.pop(repository, None)
+                error.final = False
+            raise
+
+    def _as_app(self) -> AppAuthStrategy:
+        return AppAuthStrategy(self.config.app_id, self.config.private_key.get_secret_value())
+
+    async def _call(
+        self, auth: AppAuthStrategy | TokenAuthStrategy, method: str, path: str, json: Any = None
+    ) -> dict[str, Any]:
+        client = Client(
+            auth,
+            base_url=self.config.api_url,
+            async_transport=self.outbound,
+            cache_strategy=self._cache,
+            follow_redirects=False,
+            trust_env=False,
+            http_cache=False,
+            auto_retry=False,
+        )
+        try:
+            response = (await client.arequest(method, path, json=json)).raw_response
+        except RequestFailed as failed:
+            raise _refusal(failed) from None
+        except RequestError as error:
+            raise error.exc from None
+        if not response.is_success:
+            raise refusal(response)
+        return json_object(response)
+
+
+def _refusal(failed: RequestFailed) -> DeliveryError:
+    """GitHub says "slow down" with 403 as well as 429, and not always with a header."""
+    message = str(json_object(failed.response.raw_response).get("message", ""))
+    error = refusal(failed.response.raw_response, message)
+    if isinstance(failed, RateLimitExceeded):
+        error.final, error.wait_s = False, failed.retry_after.total_seconds()
+    elif error.status == 429 or "rate limit" in message:
+        error.final, error.wait_s = False, _RATE_LIMIT_WAIT_S
+    return error
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&~|!#$]", r"\\\g<0>", defuse(" ".join(text.split())))
+
+
+def _render(post: Post) -> str:
+    choices = [f"- {_inline(choice.label)}: `/{choice.command}`" for choice in post.choices]
+    parts = (_inline(post.headline), post.quote and fence(post.quote), "\n".join(choices))
+    return "\n\n".join(part for part in parts if part)

@@ -1,0 +1,172 @@
+"""Telegram: a bot's webhook in, the Bot API out."""
+
+import hmac
+import json
+import re
+import secrets
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, SecretStr
+
+from outrider.api.channels import Url
+from routing.channels.messages import Incoming, Place, Post
+from workers.channels.outbound import DeliveryError, json_object, refusal
+from workers.channels.providers.base import (
+    Provider,
+    ProviderConfig,
+    Receipt,
+    Secret,
+    SignatureError,
+)
+from workers.channels.text import defuse, split, utf16_length
+
+_QUOTE_LIMIT = 3400  # of 4,096; the rest is for the headline
+
+
+def _like(pattern: str, shape: str) -> AfterValidator:
+    def check(secret: SecretStr) -> SecretStr:
+        if not re.fullmatch(pattern, secret.get_secret_value()):
+            raise ValueError(f"must be {shape}")
+        return secret
+
+    return AfterValidator(check)
+
+
+class TelegramConfig(ProviderConfig):
+    bot_token: Annotated[Secret, _like(r"\d+:[\w-]+", "as BotFather gave it, like 123456:ABC-DEF")]
+    bot_username: Annotated[
+        str, Field(pattern=r"^@?[A-Za-z0-9_]{1,64}$"), AfterValidator(lambda s: s.lstrip("@"))
+    ]
+    secret_token: Annotated[Secret, _like(r"[\w-]{1,256}", "up to 256 of A-Z, a-z, 0-9, _, -")] = (
+        Field(default_factory=lambda: SecretStr(secrets.token_urlsafe(32)))
+    )
+    api_url: Url = "https://api.telegram.org"
+
+
+class Telegram(Provider[TelegramConfig]):
+    Config = TelegramConfig
+    progress_interval_s = 5  # a group takes 20 messages a minute
+    command_prefix = "/"
+
+    def receive(self, headers: Mapping[str, str], body: bytes) -> Receipt:
+        given = headers.get("x-telegram-bot-api-secret-token", "").encode()
+        if not hmac.compare_digest(given, self.config.secret_token.get_secret_value().encode()):
+            raise SignatureError
+        update = json.loads(body)
+        if query := update.get("callback_query"):
+            # The reply to a webhook may be one Bot API call. This one stops the button's spinner.
+            answer = {"method": "answerCallbackQuery", "callback_query_id": query["id"]}
+            return Receipt(_click(query), answer)
+        return Receipt(self._message(update["message"]) if "message" in update else None)
+
+    def _message(self, message: dict[str, Any]) -> Incoming | None:
+        text, sender = message.get("text") or message.get("caption"), message.get("from")
+        # Someone who writes in a chat's name has a made-up `from`.
+        if not text or not sender or sender.get("is_bot") or "sender_chat" in message:
+            return None
+        name = self.config.bot_username
+        text, mentions = re.subn(rf"(?i)(^/\w+|(?<![\w/]))@{name}\b", r"\1", text)
+        if not mentions and re.match(r"/\w+@", text):
+            return None  # a command for another bot
+        replied_to = message.get("reply_to_message", {}).get("from", {}).get("username", "")
+        meant = mentions or text.startswith("/") or replied_to.lower() == name.lower()
+        if not meant and message["chat"]["type"] != "private":
+            return None  # a group is one thread, and most of what is said there is not for the bot
+        return _incoming(
+            message,
+            id=f"{message['chat']['id']}/{message['message_id']}",
+            sender=str(sender["id"]),
+            text=re.sub(r"^/ask\b", "", text.lstrip(" :,")),
+        )
+
+    def split(self, quote: str) -> list[str]:
+        return split(quote, _QUOTE_LIMIT)
+
+    async def send(self, place: Place, post: Post) -> str:
+        where: dict[str, Any] = {"chat_id": int(place["chat"])}
+        if "topic" in place:
+            where["message_thread_id"] = int(place["topic"])
+        if "reply_to" in place:
+            where["reply_parameters"] = {
+                "message_id": int(place["reply_to"]),
+                "allow_sending_without_reply": True,
+            }
+        sent = await self._call("sendMessage", **where, **_render(post))
+        return f"{sent['chat']['id']}/{sent['message_id']}"
+
+    async def edit(self, place: Place, message: str, post: Post) -> None:
+        chat, number = map(int, message.split("/"))
+        try:
+            await self._call("editMessageText", chat_id=chat, message_id=number, **_render(post))
+        except DeliveryError as error:
+            if "message is not modified" not in str(error):
+                raise
+
+    async def connect(self, url: str) -> str:
+        name = str((await self._call("getMe"))["username"])
+        if name.lower() != self.config.bot_username.lower():
+            raise DeliveryError(f"The token belongs to @{name}: correct bot_username.", final=True)
+        await self._call(
+            "setWebhook",
+            url=url,
+            secret_token=self.config.secret_token.get_secret_value(),
+            allowed_updates=["message", "callback_query"],
+            max_connections=1,  # more would let a chat's messages overtake each other
+        )
+        return name
+
+    async def _call(self, method: str, *, moved: bool = False, **params: Any) -> Any:
+        token = self.config.bot_token.get_secret_value()
+        url = f"{self.config.api_url.rstrip('/')}/bot{token}/{method}"
+        response = await self.outbound.post(url, json=params)
+        body = json_object(response)
+        if body.get("ok"):
+            return body["result"]
+        hints = body.get("parameters") or {}
+        if "migrate_to_chat_id" in hints and not moved:  # the group has become a supergroup
+            params["chat_id"] = hints["migrate_to_chat_id"]
+            return await self._call(method, moved=True, **params)
+        error = refusal(response, str(body.get("description", "")).replace(token, "TOKEN"))
+        if "retry_after" in hints:
+            error.wait_s = float(hints["retry_after"])
+        raise error
+
+
+def _click(query: dict[str, Any]) -> Incoming | None:
+    if "message" not in query or "data" not in query:
+        return None
+    return _incoming(
+        query["message"],
+        id=f"click/{query['id']}",
+        sender=str(query["from"]["id"]),
+        text=query["data"],
+        clicked=True,
+    )
+
+
+def _incoming(message: dict[str, Any], **fields: Any) -> Incoming:
+    chat = thread = str(message["chat"]["id"])
+    place = {"chat": chat}
+    if message.get("is_topic_message"):
+        place["topic"] = str(message["message_thread_id"])
+        thread = f"{chat}/{place['topic']}"
+    if message["chat"]["type"] != "private":
+        place["reply_to"] = str(message["message_id"])
+    return Incoming(thread=thread, place=place, rooms=[thread, chat], **fields)
+
+
+def _render(post: Post) -> dict[str, Any]:
+    """No `parse_mode`, so nothing is markup; and in a `pre` entity no name or link is live."""
+    text = "\n".join(part for part in (defuse(post.headline), post.quote) if part)
+    quoted = utf16_length(post.quote)
+    entity = {"type": "pre", "offset": utf16_length(text) - quoted, "length": quoted}
+    keyboard = [
+        [{"text": choice.label, "callback_data": choice.command}] for choice in post.choices
+    ]
+    return {
+        "text": text,
+        "entities": [entity] if quoted else [],
+        "link_preview_options": {"is_disabled": True},
+        "reply_markup": {"inline_keyboard": keyboard},
+    }
