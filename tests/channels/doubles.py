@@ -60,7 +60,9 @@ class Event:
     body: bytes
 
     def to(self, url):
-        return httpx.post(url, headers=self.headers, content=self.body, trust_env=False, verify=False)
+        return httpx.post(
+            url, headers=self.headers, content=self.body, trust_env=False, verify=False
+        )
 
 
 class Endpoint:

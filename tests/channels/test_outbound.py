@@ -10,6 +10,10 @@ from workers.channels import outbound as module
 from workers.channels.outbound import DeliveryError, Outbound, PrivateAddressError, is_public
 
 PUBLIC = "93.184.216.34"  # only ever judged, never connected to
+PRIVATE = """
+    127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 224.0.0.1
+    ::1 :: fe80::1 fd00::1 fec0::1 ::ffff:127.0.0.1 ::7f00:1 64:ff9b::a00:1 2002:7f00:1::
+"""
 
 
 def resolver(*answers):
@@ -27,12 +31,7 @@ def endpoint():
         yield endpoint
 
 
-@pytest.mark.parametrize(
-    "address",
-    ["127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1"]
-    + ["224.0.0.1", "::1", "::", "fe80::1", "fd00::1", "fec0::1", "::ffff:127.0.0.1", "::7f00:1"]
-    + ["64:ff9b::a00:1", "2002:7f00:1::"],
-)
+@pytest.mark.parametrize("address", PRIVATE.split())
 def test_an_address_that_is_not_on_the_internet_is_private(address):
     assert not is_public(ip_address(address))
 

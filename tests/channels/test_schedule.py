@@ -36,7 +36,9 @@ def test_after_an_outage_only_the_latest_tick_of_the_last_hour_runs():
     assert daily.latest(due, due + timedelta(minutes=61)) is None
 
 
-@pytest.mark.parametrize("cron", ["", "daily", "61 * * * *", "* * * *", "0 0 30 2 *", "*/0 * * * *"])
+@pytest.mark.parametrize(
+    "cron", ["", "daily", "61 * * * *", "* * * *", "0 0 30 2 *", "*/0 * * * *"]
+)
 def test_a_bad_expression_is_explained(cron):
     with pytest.raises(ValueError, match="minute hour day month weekday"):
         Schedule(cron, "UTC").check(utc("2026-01-01T00:00"))
