@@ -2,11 +2,9 @@
 name: outrider
 
 x-outrider: &outrider
-  image: outrider
   build:
     context: ..
     dockerfile: deploy/Dockerfile
-  pull_policy: build
   init: true
   restart: unless-stopped
   stop_grace_period: 60s
