@@ -185,7 +185,8 @@ class BucketStorage(BlobStorage):
             bucket,
             prefix=prefix or None,
             # The default limits a whole transfer to 30 s, and retries for three minutes.
-            client_options={"timeout": timedelta(minutes=15)},
+            # Plain HTTP is only ever used if AWS_ENDPOINT asks for it.
+            client_options={"timeout": timedelta(minutes=15), "allow_http": True},
             retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=15)},
         )
 
