@@ -1,9 +1,11 @@
 import pytest
 
 from tests.support import TOPOLOGIES, Fleet
+from tests.support.leaks import leaked_keys
 from tests.support.topologies import Single
 
 _LOG_LINES_SHOWN = 40
+_leaks_reported = set()
 
 
 def pytest_addoption(parser):
@@ -60,8 +62,12 @@ def start_fleet(tmp_path_factory):
 
     start.fleets = []
     yield start
-    for fleet in start.fleets:
-        fleet.stop()
+    try:
+        for fleet in start.fleets:
+            _refuse_leaks(fleet.redis)
+    finally:
+        for fleet in start.fleets:
+            fleet.stop()
 
 
 @pytest.fixture
@@ -69,6 +75,21 @@ async def team(fleet):
     team = fleet.new_team()
     yield team
     await team.http.aclose()
+
+
+@pytest.fixture(autouse=True)
+def _no_leaked_keys(request):
+    yield
+    for value in (request.node.funcargs or {}).values():
+        if isinstance(value, Fleet | Single):
+            _refuse_leaks(value.redis if isinstance(value, Fleet) else value)
+
+
+def _refuse_leaks(topology):
+    # Blame only the test after which a key first appears.
+    new = leaked_keys(topology) - _leaks_reported
+    _leaks_reported.update(new)
+    assert not new, f"keys that never expire, and whose Key has no `kept_until`: {sorted(new)}"
 
 
 @pytest.hookimpl(wrapper=True)

@@ -13,7 +13,7 @@ spec:
     - type: prometheus
       metadata:
         serverAddress: http://prometheus.monitoring:9090
-        query: max(outrider_backlog_items{role="dispatcher"})
+        query: sum(max by (work) (outrider_backlog_items{role="dispatcher"}))
         threshold: "500"
 ---
 apiVersion: keda.sh/v1alpha1
@@ -28,7 +28,7 @@ spec:
     - type: prometheus
       metadata:
         serverAddress: http://prometheus.monitoring:9090
-        query: max(outrider_backlog_items{role="redelivery"})
+        query: sum(max by (work) (outrider_backlog_items{role="redelivery"}))
         threshold: "500"
 ---
 apiVersion: keda.sh/v1alpha1
@@ -43,7 +43,7 @@ spec:
     - type: prometheus
       metadata:
         serverAddress: http://prometheus.monitoring:9090
-        query: max(outrider_backlog_items{role="commands"})
+        query: sum(max by (work) (outrider_backlog_items{role="commands"}))
         threshold: "500"
 ---
 apiVersion: autoscaling/v2

@@ -90,7 +90,7 @@ class Fleet:
                 self.add_worker(role, wait=False)
         if self._with_flower:
             self.flower = self._started(self._launcher().flower(":".join(self.flower_login)), False)
-        self.operator_key = self._launcher().new_operator_key()
+        self.operator_key = self._launcher().init()
         self.wait_ready()
         return self
 

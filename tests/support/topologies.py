@@ -34,6 +34,11 @@ def connect(server):
     )
 
 
+def _is_primary(server):
+    with connect(server) as client:
+        return client.role()[0] == "master"
+
+
 class Single:
     """`servers` is every process, `data_servers` those with data, `settings` is for Outrider."""
 
@@ -53,11 +58,8 @@ class Single:
             server.kill()
 
     def primaries(self):
-        def is_primary(server):
-            with connect(server) as client:
-                return client.role()[0] == "master"
-
-        return [server for server in self.data_servers if server.running and is_primary(server)]
+        """Those that answer: not the dead, the frozen, or those still loading."""
+        return [server for server in self.data_servers if server.is_ready() and _is_primary(server)]
 
     def _data_server(self, name, options=None):
         server = self._server(name, {**(options or {}), **self.options})

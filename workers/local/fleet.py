@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from workers.local.data_dir import DataDir, write_private
+from workers.local.errors import StartError
 from workers.local.ports import LOOPBACK, require_free
 from workers.local.process import Process, stop_all
 from workers.local.roles import WORKER_ROLES, Launcher, Service, http_status
@@ -23,7 +24,6 @@ class LocalFleet:
     workers: list[Service]
     flower: Service | None
     server: Server | None
-    admin_key: str = field(repr=False)
 
     @property
     def processes(self) -> list[Process]:
@@ -68,14 +68,14 @@ def run_fleet(
         for service in services:
             service.start()
 
-        key = data.admin_key() or _issue_key(data, launcher)
+        if server and not data.admin_key():  # the first start: this overlaps with theirs
+            write_private(data.admin_key_file, launcher.init("--new-key"))
         for service in services:
             service.wait_ready()
-        if http_status(port, "/v1/teams", {"Authorization": f"Bearer {key}"}) == 401:
-            announce(f"The store does not know the key in {data.admin_key_file}: replacing it")
-            key = _issue_key(data, launcher)
+        if http_status(port, "/v1/me", {"Authorization": f"Bearer {data.admin_key()}"}) == 401:
+            _replace_key(data, launcher, announce, own_store=server is not None)
         write_private(data.url_file, url)
-        yield LocalFleet(gateway, workers, flower, server, key)
+        yield LocalFleet(gateway, workers, flower, server)
 
 
 def _embedded_server(data: DataDir, lock: int, announce: Callable[[str], None]) -> Server:
@@ -88,7 +88,12 @@ def _embedded_server(data: DataDir, lock: int, announce: Callable[[str], None]) 
     )
 
 
-def _issue_key(data: DataDir, launcher: Launcher) -> str:
-    key = launcher.new_operator_key()
-    write_private(data.admin_key_file, key)
-    return key
+def _replace_key(
+    data: DataDir, launcher: Launcher, announce: Callable[[str], None], own_store: bool
+) -> None:
+    """A new operator key revokes the old, which on a store that is not ours may be in use."""
+    options = ["--new-key"] if own_store else []
+    try:
+        write_private(data.admin_key_file, launcher.init(*options))
+    except StartError as error:
+        announce(f"{error}\nPut the operator's key in {data.admin_key_file} to use it from here.")

@@ -57,8 +57,9 @@ class Launcher:
         env = {"OUTRIDER_FLOWER_LOGIN": login}
         return self._service("flower", command, port, "/healthcheck", env)
 
-    def new_operator_key(self) -> str:
-        command = [*OUTRIDER, "init", "--new-key"]
+    def init(self, *options: str) -> str:
+        """Runs `outrider init`, and returns the operator's key."""
+        command = [*OUTRIDER, "init", *options]
         done = subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True)
         if done.returncode:
             raise StartError(done.stderr.strip().removeprefix("error: "))

@@ -4,12 +4,14 @@ import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, disable_created_metrics
 
 from outrider.errors import ConfigurationError
 from workers.observability.settings import ObservabilitySettings
 
 __all__ = ["open_metrics_port"]
+
+disable_created_metrics()  # type: ignore[no-untyped-call]  # a second series for every counter
 
 
 def open_metrics_port(

@@ -2,69 +2,96 @@
 
 import logging
 import time
+from collections.abc import Callable
 from typing import Any
 
-from celery import Celery, bootsteps, signals
+from celery import Celery, bootsteps, concurrency, signals
 from prometheus_client import generate_latest
 
 from workers.observability.logs import configure_logging
 from workers.observability.port import open_metrics_port
+from workers.observability.prefork import count_across_processes
+from workers.observability.presence import Presence
+from workers.runtime import Runtime
 
-__all__ = ["observe"]
+__all__ = ["observe_worker"]
 
 log = logging.getLogger(__name__)
 
 _PULSE_S = 2
-_STALLED_AFTER_S = 30
+_STALLED_AFTER_S = 15
 
 
-def observe(app: Celery) -> None:
-    app.steps["worker"].add(_MetricsPort)
-    app.steps["consumer"].add(_Pulse)
+def observe_worker(app: Celery, runtime: Callable[[], Runtime]) -> None:
+    health = _Health(runtime)
+
+    class MetricsPort(bootsteps.Step):  # type: ignore[misc]
+        def __init__(self, worker: Any, **options: Any) -> None:
+            forks = issubclass(worker.pool_cls, concurrency.get_implementation("prefork"))
+            metrics = count_across_processes() if forks else generate_latest
+            open_metrics_port(metrics, health.trouble)
+
+    class Pulse(bootsteps.StartStopStep):  # type: ignore[misc]
+        """Celery stops a consumer's steps when it loses the broker, and starts them on return."""
+
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        start = staticmethod(health.connected)
+        stop = shutdown = staticmethod(health.disconnected)
+
+    app.steps["worker"].add(MetricsPort)
+    app.steps["consumer"].add(Pulse)
     # With a receiver here, Celery leaves logging alone.
-    signals.setup_logging.connect(lambda **_: configure_logging(_role(app)), weak=False)
+    signals.setup_logging.connect(lambda **_: configure_logging(",".join(_roles(app))), weak=False)
 
 
-def _role(app: Celery) -> str:
-    return ",".join(sorted(app.amqp.queues.consume_from))
+def _roles(app: Celery) -> list[str]:
+    return sorted(app.amqp.queues.consume_from)
 
 
-class _Pulse(bootsteps.StartStopStep):  # type: ignore[misc]
-    """Beats on the loop that takes messages from the broker, while that loop is connected."""
+class _Health:
+    """Watches both of a worker's loops: Celery's, on the broker, and its own, on the store."""
 
-    requires = ("celery.worker.consumer.tasks:Tasks",)
-    consumer: Any = None
-    last_beat = 0.0
+    def __init__(self, runtime: Callable[[], Runtime]) -> None:
+        self._runtime = runtime
+        self._consumer: Any = None
+        self._presence: Presence | None = None
 
-    def start(self, consumer: Any) -> None:
-        _Pulse.consumer = consumer
+    def connected(self, consumer: Any) -> None:
         self._beat()
         self._timer = consumer.timer.call_repeatedly(_PULSE_S, self._beat)
+        self._consumer = consumer
+        runtime = self._runtime()
+        presence = Presence(
+            runtime.store,
+            _roles(consumer.app),
+            consumer.hostname,
+            at_work=lambda: not self._broker_trouble(),
+        )
+        runtime.run(presence.start())
+        self._presence = presence
         log.info("consuming", extra={"worker": consumer.hostname})
 
-    def stop(self, consumer: Any) -> None:
-        if _Pulse.consumer:
-            _Pulse.consumer = None
+    def disconnected(self, consumer: Any) -> None:
+        presence, self._presence, self._consumer = self._presence, None, None
+        if presence:
             self._timer.cancel()
+            self._runtime().run(presence.stop())
 
-    shutdown = stop
-
-    def _beat(self) -> None:
-        _Pulse.last_beat = time.monotonic()
-
-    @classmethod
-    def trouble(cls) -> str | None:
-        consumer = cls.consumer
-        if consumer is None:
+    def trouble(self) -> str | None:
+        presence = self._presence
+        if presence is None:
             return "not connected to the broker"
-        if time.monotonic() - cls.last_beat > _STALLED_AFTER_S:
-            return "the consumer's loop has stalled"
-        if not (consumer.task_consumer and consumer.task_consumer.queues):
+        if time.monotonic() - presence.reached_store_at > _STALLED_AFTER_S:
+            return "the store has not answered, or the loop that asks it has stalled"
+        return self._broker_trouble()
+
+    def _broker_trouble(self) -> str | None:
+        tasks = self._consumer and self._consumer.task_consumer
+        if not (tasks and tasks.queues):
             return "not consuming from any queue"
+        if time.monotonic() - self._beat_at > _STALLED_AFTER_S:
+            return "the consumer's loop has stalled"
         return None
 
-
-class _MetricsPort(bootsteps.Step):  # type: ignore[misc]
-    def __init__(self, worker: Any, **options: Any) -> None:
-        super().__init__(worker, **options)
-        open_metrics_port(generate_latest, _Pulse.trouble)
+    def _beat(self) -> None:
+        self._beat_at = time.monotonic()

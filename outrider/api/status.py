@@ -1,0 +1,51 @@
+"""The state of the whole fleet, for its operator."""
+
+from pydantic import Field
+
+from outrider.api.common import Reply
+
+
+class Backlog(Reply):
+    """What waits in one work stream, or is overdue on one timer."""
+
+    job: str
+    items: int
+    oldest_s: float = Field(description="How long the first of them has waited; 0 if none does.")
+
+
+class RoleStatus(Reply):
+    role: str
+    live: list[str] = Field(description="Processes that are at work now, by name.")
+    backlog: int
+    oldest_s: float
+    jobs: list[Backlog]
+
+
+class QueueStatus(Reply):
+    """Tasks that wait for a device, in all teams."""
+
+    tasks: int
+    oldest_s: float
+    waiting: dict[str, int] = Field(description="The oldest few, counted by why they wait.")
+
+
+class ServerStatus(Reply):
+    address: str
+    version: str
+    used_bytes: int
+    max_bytes: int | None = None
+    replicas: int
+
+
+class StatusWarning(Reply):
+    code: str
+    message: str
+
+
+class Status(Reply):
+    roles: list[RoleStatus]
+    queue: QueueStatus
+    dead_letters: int = Field(description="Work items that broke their handler and were set aside.")
+    servers: list[ServerStatus]
+    unreachable_partitions: int
+    warnings: list[StatusWarning]

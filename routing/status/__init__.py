@@ -1,0 +1,1 @@
+"""How the fleet is doing: who is at work, what waits, and whether Redis is set up safely."""

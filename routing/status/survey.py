@@ -1,0 +1,120 @@
+"""Reads the fleet's status from the store. `outrider status` and the fleet gauges both show it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, get_args
+
+from outrider.api.status import Backlog, QueueStatus, RoleStatus, ServerStatus, Status
+from routing.errors import Unavailable
+from routing.status.safety import fleet_warnings, server_warnings
+from routing.store.client import Store
+from routing.store.layout import Role, Timer, WorkStream, declared
+from routing.store.scripts import Script
+from routing.store.url import parse_redis_url
+
+ROLES = ("gateway", *get_args(Role))
+
+_SURVEY = Script("status/survey")
+_SAMPLE = 3  # queued tasks explained in each partition; an explanation reads a team's devices
+
+Found = dict[str, Any]  # what survey.lua returns
+
+
+async def read_status(store: Store) -> Status:
+    """Raises `Unavailable` only if no partition answers."""
+    surveys = await asyncio.gather(*(_survey(store, p) for p in store.partitions))
+    reached = {partition: found for partition, found in enumerate(surveys) if found}
+    if not reached:
+        raise Unavailable("unavailable", "The store cannot be reached.")
+    status = Status(
+        roles=[_role(role, list(reached.values())) for role in ROLES],
+        queue=await _queue(store, reached),
+        dead_letters=sum(found["dead_letters"] for found in reached.values()),
+        servers=[],
+        unreachable_partitions=len(surveys) - len(reached),
+        warnings=[],
+    )
+    status.warnings += fleet_warnings(status, store.settings)
+    await _add_servers(store, reached, status)
+    return status
+
+
+async def _survey(store: Store, partition: int) -> Found | None:
+    with suppress(Unavailable):
+        found: Found = await store.run(
+            _SURVEY,
+            partition,
+            roles=ROLES,
+            streams=list(declared(WorkStream)),
+            timers=list(declared(Timer)),
+            sample=_SAMPLE,
+        )
+        return found
+    return None
+
+
+def _role(role: str, surveys: list[Found]) -> RoleStatus:
+    jobs = [
+        _backlog(name, [row for found in surveys for row in found[kind] if row[0] == name])
+        for kind, all_jobs in (("streams", declared(WorkStream)), ("timers", declared(Timer)))
+        for name, job in all_jobs.items()
+        if job.role == role
+    ]
+    return RoleStatus(
+        role=role,
+        live=sorted(name for found in surveys for its, name in found["live"] if its == role),
+        backlog=sum(job.items for job in jobs),
+        oldest_s=max((job.oldest_s for job in jobs), default=0),
+        jobs=jobs,
+    )
+
+
+def _backlog(job: str, rows: list[tuple[str, int, int]]) -> Backlog:
+    return Backlog(
+        job=job,
+        items=sum(items for _, items, _ in rows),
+        oldest_s=max(0, *(waited_ms for _, _, waited_ms in rows)) / 1000,
+    )
+
+
+async def _queue(store: Store, reached: dict[int, Found]) -> QueueStatus:
+    sampled = [(p, task) for p, found in reached.items() for task in found["oldest_tasks"]]
+    reasons = await asyncio.gather(*(_why_waiting(store, p, task) for p, task in sampled))
+    return QueueStatus(
+        tasks=sum(found["queued"] for found in reached.values()),
+        oldest_s=max(found["queued_ms"] for found in reached.values()) / 1000,
+        waiting=Counter(reason for reason in reasons if reason),
+    )
+
+
+async def _why_waiting(store: Store, partition: int, task: str) -> str | None:
+    raise NotImplementedError
+
+
+async def _add_servers(store: Store, partitions: Iterable[int], status: Status) -> None:
+    url = parse_redis_url(store.settings.redis_url.get_secret_value())
+    has_password = "password" in url.options or "ssl_certfile" in url.options
+    one_on_each = {await store.locate(partition): partition for partition in partitions}
+    for (host, port), partition in one_on_each.items():
+        address, facts = f"{host}:{port}", await _facts(store, partition)
+        status.warnings += server_warnings(address, facts, store.settings, has_password)
+        status.servers.append(
+            ServerStatus(
+                address=address,
+                version=facts.get("valkey_version") or facts["redis_version"],
+                used_bytes=int(facts["used_memory"]),
+                max_bytes=int(facts.get("maxmemory", 0)) or None,
+                replicas=int(facts.get("connected_slaves", 0)),
+            )
+        )
+
+
+async def _facts(store: Store, partition: int) -> dict[str, str]:
+    info: str = (await store.command(partition, "INFO")).decode(errors="replace")
+    facts = dict(line.split(":", 1) for line in info.splitlines() if ":" in line)
+    with suppress(Unavailable):  # hosted services often forbid CONFIG
+        if reply := await store.command(partition, "CONFIG", "GET", "appendfsync"):
+            facts["appendfsync"] = reply[1].decode()
+    return facts

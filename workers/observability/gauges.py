@@ -1,0 +1,103 @@
+"""The fleet's gauges. They are read from the store at each scrape, so all gateways agree."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from prometheus_client import CollectorRegistry, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+
+from outrider.api.status import Status
+from routing.errors import Unavailable
+from routing.status.safety import SERVER_CODES
+from routing.status.survey import read_status
+from routing.store.client import Store
+
+__all__ = ["gateway_metrics"]
+
+Labels = TypeVar("Labels", bound=tuple[str, ...])
+
+
+async def gateway_metrics(store: Store) -> bytes:
+    """This process's own metrics, then the fleet's."""
+    try:
+        status = await read_status(store)
+    except Unavailable:
+        status = None
+    fleet = CollectorRegistry()
+    fleet.register(_FleetGauges(status, len(store.partitions)))
+    return generate_latest() + generate_latest(fleet)
+
+
+class _FleetGauges:
+    def __init__(self, status: Status | None, partitions: int) -> None:
+        self._status = status
+        self._partitions = partitions
+
+    def collect(self) -> Iterator[Metric]:
+        status = self._status
+        yield _single(
+            "unreachable_partitions",
+            "Partitions of the store that did not answer this scrape.",
+            status.unreachable_partitions if status else self._partitions,
+        )
+        if status:
+            yield from _roles(status)
+            yield from _queue(status)
+            yield from _servers(status)
+
+
+def _roles(status: Status) -> Iterator[Metric]:
+    live = {(role.role,): len(role.live) for role in status.roles}
+    workers = [role for role in status.roles if role.jobs]
+    jobs = {(role.role, job.job): job for role in workers for job in role.jobs}
+    yield _gauge("live_processes", "Processes that are at work.", ["role"], live)
+    yield _gauge(
+        "backlog_items",
+        "Items that wait in a work stream, or are overdue on a timer.",
+        ["role", "work"],
+        {labels: job.items for labels, job in jobs.items()},
+    )
+    yield _gauge(
+        "backlog_oldest_seconds",
+        "How long the first of those items has waited.",
+        ["role", "work"],
+        {labels: job.oldest_s for labels, job in jobs.items()},
+    )
+    yield _single("dead_letters", "Work items that broke their handler.", status.dead_letters)
+
+
+def _queue(status: Status) -> Iterator[Metric]:
+    queue = status.queue
+    yield _single("queued_tasks", "Tasks that wait for a device.", queue.tasks)
+    yield _single("queued_oldest_seconds", "How long the oldest has waited.", queue.oldest_s)
+    yield _gauge(
+        "waiting_tasks",
+        "The oldest few queued tasks of each partition, by why they wait.",
+        ["reason"],
+        {(reason,): count for reason, count in queue.waiting.items()},
+    )
+
+
+def _servers(status: Status) -> Iterator[Metric]:
+    raised = [warning.code for warning in status.warnings]
+    yield _gauge(
+        "redis_warnings",
+        "Redis servers that `outrider status` warns of.",
+        ["code"],
+        {(code,): raised.count(code) for code in SERVER_CODES},
+    )
+    used = sum(server.used_bytes for server in status.servers)
+    yield _single("redis_memory_bytes", "Memory in use on the store's primaries.", used)
+
+
+def _single(name: str, documentation: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"outrider_{name}", documentation, value)
+
+
+def _gauge(
+    name: str, documentation: str, labels: Sequence[str], values: Mapping[Labels, float]
+) -> Metric:
+    family = GaugeMetricFamily(f"outrider_{name}", documentation, labels=labels)
+    for label_values, value in values.items():
+        family.add_metric(label_values, value)
+    return family
