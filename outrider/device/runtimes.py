@@ -1,0 +1,41 @@
+"""How a device describes itself."""
+
+from collections.abc import Sequence
+
+from outrider import byok
+
+PRODUCT_ID = "outrider"
+
+
+def stock_runtime(id: byok.RuntimeId) -> byok.RuntimeInfo:
+    """A runtime, signed in, as the stock daemon advertises it."""
+    modes = ["auto", "readonly", "plan", "confirm"] if id == "claude" else ["auto", "readonly"]
+    capabilities = byok.RuntimeCapabilities(
+        steer=id == "pi", resume=True, approval_interactive=id == "claude", permission_modes=modes
+    )
+    return byok.RuntimeInfo(id=id, auth_present=True, capabilities=capabilities)
+
+
+def stock_runtimes() -> list[byok.RuntimeInfo]:
+    return [stock_runtime("claude"), stock_runtime("codex"), stock_runtime("pi")]
+
+
+def hello(
+    device_id: str,
+    *,
+    runtimes: Sequence[byok.RuntimeInfo] | None = None,
+    cursor: int | None = None,
+    product_id: str = PRODUCT_ID,
+) -> byok.Envelope:
+    """A device's first message. Unless told otherwise it has all three stock runtimes."""
+    runtimes = stock_runtimes() if runtimes is None else list(runtimes)
+    steers = any(runtime.capabilities and runtime.capabilities.steer for runtime in runtimes)
+    payload = byok.ConnHelloPayload(
+        protocol_versions=[byok.PROTOCOL_VERSION],
+        capabilities=["blob-upload", "approval-targeting", *(["steer"] if steers else [])],
+        device_id=device_id,
+        product_id=product_id,
+        runtimes=runtimes,
+        cursor=cursor,
+    )
+    return byok.create_envelope("conn.hello", payload)
