@@ -1,7 +1,7 @@
 """Every setting, read from `OUTRIDER_*` variables or a `.env` file."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from platformdirs import user_data_dir
 from pydantic import Field, SecretStr, field_validator, model_validator
@@ -48,8 +48,6 @@ class Settings(BaseSettings):
     """Let webhooks and channels call private and loopback addresses."""
     recovering: bool = False
     """After a restore: answer 503 to unknown machines, which take a 401 as final."""
-    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
-    """The least severe message that is logged."""
 
     heartbeat_s: Annotated[Seconds, Field(le=70)] = 25
     """Between pings to a device. A stock daemon hangs up after 75 s of silence."""
@@ -60,7 +58,7 @@ class Settings(BaseSettings):
     lease_s: Seconds = 1800
     """How long a machine may be gone before its work counts as lost."""
     reconnect_window_s: Seconds = 45
-    """After an outage of the store or the workers, how long no machine is blamed for silence."""
+    """After an outage of the store or the workers, the longest that silence is excused."""
     retention_s: Seconds = 7 * 24 * 3600
     """How long ended work and its events are kept."""
     shutdown_s: Seconds = 10
@@ -98,11 +96,6 @@ class Settings(BaseSettings):
     @classmethod
     def _trim(cls, value: object) -> object:
         return value.strip() if isinstance(value, str) else value
-
-    @field_validator("log_level", mode="before")
-    @classmethod
-    def _upper(cls, value: str) -> str:
-        return value.upper()
 
     @field_validator("cors_origins", mode="before")
     @classmethod

@@ -29,7 +29,7 @@ def frame(json_line: str, id_: str | int | None = None) -> str:
 def sse_response(
     request: Request, caller: Principal, frames: AsyncGenerator[str, None]
 ) -> StreamingResponse:
-    """Ends when the store fails, the gateway stops or the key changes. Clients then resume by id."""
+    """Ends when the store fails, the gateway stops or the key changes. Clients resume by id."""
     gateway = gateway_of(request)
 
     async def stream() -> AsyncIterator[str]:

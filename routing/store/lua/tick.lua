@@ -5,11 +5,12 @@
 
 local OUTAGE_MS, ANSWER_MS = 5000, 1000
 
--- A gap between ticks means that Redis or every worker of the role was away.
+-- A gap between ticks means that Redis or every worker of the role was away. Machines back off by
+-- doubling, so after a short outage they return sooner.
 local last = tonumber(redis.call('GET', key.last_tick(args.role)))
 if last and now - last > OUTAGE_MS then
-  redis.call('SET', key.calm(), now + setting.reconnect_window_ms,
-    'PX', setting.reconnect_window_ms)
+  local window = math.min(2 * (now - last), setting.reconnect_window_ms)
+  if now + window > (calm_until() or 0) then redis.call('SET', key.calm(), now + window, 'PX', window) end
 end
 if not last or now - last > OUTAGE_MS / 3 then redis.call('SET', key.last_tick(args.role), now) end
 
