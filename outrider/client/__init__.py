@@ -5,6 +5,7 @@ from typing import Any, Self
 import httpx
 
 from outrider.api.access import Caller
+from outrider.api.status import Status
 from outrider.client.api_keys import ApiKeys
 from outrider.client.devices import Devices, PairingCodes
 from outrider.client.events import Events, UsageTotals
@@ -36,6 +37,11 @@ class _Api(Resource[AnySession]):
     def me(self) -> Call[Caller]:
         """Whom the key speaks for."""
         return Call(Caller, "GET", path("me"))
+
+    @operation
+    def status(self) -> Call[Status]:
+        """The fleet's processes, backlog and warnings, for the operator's key."""
+        return Call(Status, "GET", path("status"))
 
 
 class Client(_Api[Session]):
