@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -44,6 +44,7 @@ def up(
     from workers.local.supervisor import Supervisor
 
     env = _environment() | ({"OUTRIDER_REDIS_URL": redis_url} if redis_url else {})
+    _check_settings(redis_url)
     data = DataDir(data_dir)
     interrupt_on_termination()
     with suppress(KeyboardInterrupt), run_fleet(data, port, env, announce=note) as fleet:
@@ -61,6 +62,16 @@ def _environment() -> dict[str, str]:
     saved = dotenv_values(".env", encoding="utf-8-sig")
     merged = {name: value for name, value in saved.items() if name.startswith("OUTRIDER_")}
     return {name: value for name, value in (merged | dict(os.environ)).items() if value}
+
+
+def _check_settings(redis_url: str | None) -> None:
+    """Here, where a mistake is one line and not the tail of a child's log."""
+    from routing.settings import Settings
+    from workers.observability.settings import ObservabilitySettings
+
+    flags: dict[str, Any] = {"redis_url": redis_url} if redis_url else {}
+    Settings(**flags)
+    ObservabilitySettings()
 
 
 def _summary(fleet: LocalFleet, data: DataDir) -> dict[str, object]:
