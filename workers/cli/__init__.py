@@ -7,6 +7,7 @@ keep it in a module whose name starts with an underscore, which is not loaded un
 """
 
 import importlib
+import io
 import pkgutil
 import sys
 from typing import Annotated
@@ -20,6 +21,8 @@ __all__ = ["build_app", "main"]
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the locale may lack an agent's letters
     try:
         build_app()(prog_name="outrider")
     except Exception as error:
