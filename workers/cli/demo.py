@@ -1,0 +1,21 @@
+"""`outrider demo`"""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Leave it all running afterwards, until Ctrl-C.")
+    ] = False,
+) -> None:
+    """Watch a throwaway fleet work with simulated machines. Exits 1 if anything shown fails."""
+    from workers.demo.show import run_demo
+    from workers.local.signals import interrupt_on_termination
+
+    interrupt_on_termination()
+    run_demo(keep)

@@ -1,0 +1,68 @@
+"""Starts a fleet of its own in a temporary directory, and plays the scenes on it."""
+
+import asyncio
+import os
+import tempfile
+import time
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from outrider.client import AsyncClient
+from workers.cli.output import note, say
+from workers.demo import device_scenes
+from workers.demo.stage import DemoError, Stage
+from workers.local.data_dir import DataDir
+from workers.local.fleet import LocalFleet, run_fleet
+from workers.local.ports import LOOPBACK, free_port
+from workers.local.supervisor import Supervisor
+
+__all__ = ["run_demo"]
+
+_TIME_LIMIT_S = 60
+
+
+def run_demo(keep: bool) -> None:
+    os.environ["no_proxy"] = LOOPBACK
+    # None of the user's settings, nor their `.env`: the demo must not touch a fleet of theirs.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("OUTRIDER_")}
+    say("Starting Redis, a gateway and three Celery workers…")
+    with tempfile.TemporaryDirectory(prefix="outrider-demo-") as directory:
+        data = DataDir(Path(directory))
+        with run_fleet(
+            data, free_port(), env, announce=note, cwd=data.path, with_flower=keep
+        ) as fleet:
+            asyncio.run(_perform(fleet, data, keep))
+
+
+async def _perform(fleet: LocalFleet, data: DataDir, keep: bool) -> None:
+    url = fleet.gateway.url
+    async with AsyncClient(url, data.admin_key()) as client, AsyncExitStack() as cast:
+        try:
+            async with asyncio.timeout(_TIME_LIMIT_S):
+                await _play(Stage(url, client, cast))
+        except TimeoutError:
+            raise DemoError(f"the demo had not finished after {_TIME_LIMIT_S} s") from None
+        say("\nEverything held.")
+        if keep:
+            await _stay_open(fleet, data)
+        else:
+            say("`outrider demo --keep` leaves this fleet running; `outrider up` starts your own.")
+
+
+async def _play(stage: Stage) -> None:
+    devices = await device_scenes.pairing(stage)
+    await device_scenes.matching(stage, devices)
+    await device_scenes.approval(stage, devices)
+    await device_scenes.dropped_link(stage, devices)
+
+
+async def _stay_open(fleet: LocalFleet, data: DataDir) -> None:
+    assert fleet.flower
+    say("The fleet and its simulated machines stay up until Ctrl-C, and are then erased.\n")
+    say(f"  Gateway  {fleet.gateway.url} (key in {data.admin_key_file})")
+    say(f"  Flower   {fleet.flower.url} (login in {data.flower_login_file})\n")
+    say(f'  export OUTRIDER_DATA_DIR={data.path}\n  outrider run "Say hello"')
+    supervisor = Supervisor(fleet.processes, note)
+    while True:
+        supervisor.tend(time.monotonic())
+        await asyncio.sleep(0.2)
