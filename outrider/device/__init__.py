@@ -2,6 +2,7 @@
 
 from outrider.device.attempt import Attempt, Handler
 from outrider.device.backoff import Backoff
+from outrider.device.commands import CommandRunner
 from outrider.device.device import Device
 from outrider.device.errors import LinkClosedError, RevokedError, TaskFailedError
 from outrider.device.journal import FileJournal, Journal
@@ -13,6 +14,7 @@ from outrider.device.simulated import SimulatedDevice
 __all__ = [
     "Attempt",
     "Backoff",
+    "CommandRunner",
     "Device",
     "FileJournal",
     "Handler",
