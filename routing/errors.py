@@ -1,7 +1,9 @@
 """Why the store did not do what was asked: a stable code, and a message for people."""
 
+from outrider.errors import OutriderError
 
-class RoutingError(Exception):
+
+class RoutingError(OutriderError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code

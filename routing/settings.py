@@ -61,7 +61,7 @@ class Settings(BaseSettings):
     """After an outage of the store or the workers, the longest that silence is excused."""
     retention_s: Seconds = 7 * 24 * 3600
     """How long ended work and its events are kept."""
-    shutdown_s: Seconds = 10
+    shutdown_s: int = Field(default=10, ge=0)
     """Over how long a stopping gateway closes its sockets."""
 
     max_offers: Count = 5

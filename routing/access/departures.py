@@ -30,7 +30,8 @@ class Departure(BaseModel, frozen=True):
 
 async def clear_departure(store: Store, partition: int, member: str) -> None:
     departure = Departure.model_validate_json(member)
-    for subject in modules_named("cleanup"):
+    # Tasks go first, so that they end as cancelled and not as lost with their revoked devices.
+    for subject in sorted(modules_named("cleanup"), key=lambda it: "tasks" not in it.__name__):
         await subject.forget(store, departure)
     if departure.user is None:
         await _delete_keys_naming(store, partition, departure.team)

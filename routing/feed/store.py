@@ -4,7 +4,6 @@ import json
 import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from outrider.api.events import FeedEvent
 from routing.errors import Invalid
@@ -12,6 +11,7 @@ from routing.feed import keys
 from routing.ids import partition_of
 from routing.store.client import Store
 from routing.store.hub import Signal
+from routing.times import from_ms
 
 _ENTRY_ID = re.compile(r"[0-9]{1,15}(-[0-9]{1,15})?")
 _FILTERED_SCAN = 1000
@@ -66,7 +66,7 @@ async def read_feed(
         if wanted.passes(type_, actor, user):
             if len(events) == limit:
                 return FeedPage(events, after, more=True)
-            at = datetime.fromtimestamp(int(entry_id.partition(b"-")[0]) / 1000, UTC)
+            at = from_ms(int(entry_id.partition(b"-")[0]))
             events.append(
                 FeedEvent(id=entry_id, type=type_, at=at, actor=actor, data=json.loads(data))
             )

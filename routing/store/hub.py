@@ -60,6 +60,11 @@ class Hub:
         with self.listen(partition, channel, signal.set):
             yield signal
 
+    def wake_all(self) -> None:
+        """So that whoever waits can notice that the process is stopping."""
+        for subscriber in self._subscribers.values():
+            subscriber.wake_all()
+
     async def close(self) -> None:
         tasks = [subscriber.task for subscriber in self._subscribers.values()]
         for task in tasks:
@@ -88,6 +93,10 @@ class _Subscriber:
         if not self._listeners[channel]:
             del self._listeners[channel]
             self._mark(channel)
+
+    def wake_all(self) -> None:
+        for channel in tuple(self._listeners):
+            self._tell(channel, None)
 
     def _mark(self, channel: bytes) -> None:
         self._stale.add(channel)

@@ -1,0 +1,1 @@
+"""Getting messages to a device in order: its outbox, its one connection, and replay."""

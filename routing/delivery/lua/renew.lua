@@ -1,0 +1,20 @@
+-- A gateway vouches for its open sockets.
+-- args: sockets: [(device, connection, last seq written)], alive_ms
+-- returns: the devices whose socket should read its outbox, in case a wake-up was lost
+--flags allow-oom
+
+local stale, alive_until = {}, now + args.alive_ms
+for _, socket in ipairs(args.sockets) do
+  local id, name = socket[1], key.device(socket[1])
+  local connection, seq, passed_over_until =
+    unpack(redis.call('HMGET', name, 'connection', 'seq', 'passed_over_until'))
+  if connection == socket[2] then
+    redis.call('HSET', name, 'last_seen_at', now, 'online', alive_until)
+    schedule('device_deadlines', id, math.min(alive_until, tonumber(passed_over_until) or math.huge))
+  end
+  if connection ~= socket[2]
+    or tonumber(seq) > socket[3] and redis.call('XRANGE', key.outbox(id), digits(socket[3] + 1), '+', 'COUNT', 1)[1] then
+    table.insert(stale, id)
+  end
+end
+return stale

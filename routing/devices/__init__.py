@@ -1,0 +1,1 @@
+"""Devices: pairing, their tokens, their settings, and whether they are there."""

@@ -1,0 +1,14 @@
+-- Changes a device's settings, or the runtimes that it names itself.
+-- args: device, fields (false deletes one), actor
+-- returns: the device, or nil
+-- feed: device.updated
+--flags allow-oom
+--include devices/presence
+
+local device = load_record(key.device(args.device))
+if not device then return end
+unfile_device(device)
+set(device, args.fields)
+file_device(device)
+announce_device(device, 'device.updated', args.actor)
+return device

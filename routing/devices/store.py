@@ -1,0 +1,129 @@
+"""Reading, changing and revoking devices."""
+
+import json
+import logging
+from collections.abc import Sequence
+
+from outrider.api.common import Page
+from outrider.api.devices import Device, DeviceChanges
+from outrider.byok import RuntimeInfo
+from routing.access.principal import Principal
+from routing.devices import keys
+from routing.dispatch.profiles import abilities_json, canonical
+from routing.errors import Forbidden, Invalid, not_found
+from routing.ids import partition_of
+from routing.store.client import Store
+from routing.store.records import Index, Paging, Record, read_page, read_record
+from routing.store.scripts import Script
+from routing.tasks.states import WITH_TRANSITIONS
+
+log = logging.getLogger(__name__)
+
+_CHANGE = Script("devices/change")
+_REVOKE = Script("devices/revoke", WITH_TRANSITIONS)
+_DEADLINE = Script("devices/deadline", WITH_TRANSITIONS)
+_MAX_RUNTIMES_CHARS = 16 * 1024
+
+
+async def read_device(store: Store, device_id: str) -> Record | None:
+    partition = partition_of(device_id)
+    return await read_record(store, partition, keys.DEVICE(partition, device_id))
+
+
+async def get_device(store: Store, caller: Principal, device_id: str) -> Device:
+    return _view(await _visible(store, caller, device_id))
+
+
+async def list_devices(
+    store: Store,
+    caller: Principal,
+    paging: Paging,
+    owner: str | None = None,
+    online: bool | None = None,
+) -> Page[Device]:
+    if owner:
+        caller.naming(owner)
+
+    def keep(device: Record) -> bool:
+        return may_see(caller, device) and online in (None, "online" in device)
+
+    return await read_page(store, devices_of(caller.team, owner), paging, _view, keep)
+
+
+async def change_device(
+    store: Store, caller: Principal, device_id: str, changes: DeviceChanges
+) -> Device:
+    await _managed(store, caller, device_id)
+    fields = changes.model_dump(exclude_none=True, exclude={"labels", "runtimes"})
+    if changes.labels is not None:
+        fields["labels"] = canonical(changes.labels)
+    if changes.runtimes is not None:
+        fields |= _runtime_fields(changes.runtimes)
+    record = await store.run(
+        _CHANGE, caller.partition, device=device_id, fields=fields, actor=caller.actor
+    )
+    if record is None:
+        raise not_found("device")
+    return _view(record)
+
+
+async def note_runtimes(store: Store, device: Record, runtimes: Sequence[RuntimeInfo]) -> None:
+    """What a device says of itself in a hello."""
+    fields = _runtime_fields(runtimes)
+    if fields["runtimes"] != device["runtimes"]:
+        await store.run(_CHANGE, partition_of(device["id"]), device=device["id"], fields=fields)
+
+
+async def revoke_device(store: Store, caller: Principal, device_id: str) -> None:
+    await _managed(store, caller, device_id)
+    await remove_device(store, device_id, caller.actor)
+
+
+async def remove_device(store: Store, device_id: str, actor: str) -> None:
+    await store.run(_REVOKE, partition_of(device_id), device=device_id, actor=actor)
+
+
+async def meet_deadline(store: Store, partition: int, device_id: str) -> None:
+    if await store.run(_DEADLINE, partition, device=device_id):
+        log.info("lease expired", extra={"device": device_id})
+
+
+def may_see(caller: Principal, device: Record) -> bool:
+    """A member sees the shared devices as well as their own, since their tasks run there."""
+    return caller.owns(device["team"], device.get("owner", caller.user))
+
+
+def devices_of(team: str, owner: str | None = None) -> Index:
+    partition = partition_of(team)
+    return Index(partition, keys.DEVICES(partition, owner or team), keys.DEVICE)
+
+
+async def _visible(store: Store, caller: Principal, device_id: str) -> Record:
+    device = await read_device(store, device_id)
+    if device is None or not may_see(caller, device):
+        raise not_found("device")
+    return device
+
+
+async def _managed(store: Store, caller: Principal, device_id: str) -> None:
+    device = await _visible(store, caller, device_id)
+    if not caller.owns(device["team"], device.get("owner")):
+        raise Forbidden("forbidden", "Only an admin may change a shared device.")
+
+
+def _runtime_fields(runtimes: Sequence[RuntimeInfo]) -> dict[str, str]:
+    as_given = json.dumps([runtime.model_dump() for runtime in runtimes], ensure_ascii=False)
+    if len(as_given) > _MAX_RUNTIMES_CHARS:
+        raise Invalid("invalid_request", "They may take at most 16 KiB of JSON.", "runtimes")
+    return {"runtimes": as_given, "abilities": abilities_json(runtimes)}
+
+
+def _view(record: Record) -> Device:
+    return Device.model_validate(
+        {
+            **record,
+            "runtimes": json.loads(record["runtimes"]),
+            "labels": json.loads(record["labels"]),
+            **{flag: flag in record for flag in ("online", "draining", "poll_only")},
+        }
+    )

@@ -1,0 +1,26 @@
+from prometheus_client import Histogram
+
+from routing.store.layout import Key, WorkStream
+from routing.store.metrics import reported
+
+_EMPTY = "it is empty"
+
+FREE = Key("free", "(bucket) sorted set: devices with a free slot, by load", _EMPTY)
+CLASSES = Key("classes", "(bucket) set: the classes with tasks waiting", _EMPTY)
+LINES = Key("lines", "(class) sorted set: its lines, the next to be served first", _EMPTY)
+LINE = Key("line", "(line) sorted set: its tasks, oldest first", _EMPTY)
+TURN = Key("turn", "(team, requester, priority) string: when they were last served")
+CENSUS = Key("census", "(team, pool) hash: how many devices have each status and profile", _EMPTY)
+CHANGES = Key("changes", "(team) stream: new lines and newly free devices", "its team is deleted")
+PASS_ASKED = Key("pass_asked", "(team) string: set while the team is in the dispatch stream")
+
+DISPATCH = WorkStream("dispatch", "dispatcher", "{team}: it has changes to look at")
+
+reported(
+    "dispatch_latency",
+    Histogram(
+        "outrider_dispatch_latency_seconds",
+        "From submit to the first offer.",
+        buckets=(0.002, 0.005, 0.01, 0.05, 0.25, 1, 5, 30, 300, 3600),
+    ),
+)

@@ -1,0 +1,82 @@
+-- Keeping queued tasks filed in lines.
+--
+-- Lines are served lowest score first. The score is when the requester began to wait, or was last
+-- served, less a head start for priority. So requesters take turns, a higher priority goes first,
+-- and a lower one overtakes it once it has waited out the difference.
+--include store/records
+--include dispatch/buckets
+
+local TURN_KEPT_MS = 86400000
+
+local function head_start(task)
+  return task.priority * setting.ageing_ms * 1000
+end
+
+local function turn_key(task)
+  return key.turn(task.team, task.requester or 'nobody', task.priority)
+end
+
+-- Devices that the task is not offered to, for good or for now.
+local function avoided_by(task)
+  return (task.refused_by or '') .. ' ' .. (task.let_go_by or '')
+end
+
+-- The buckets that a task waits in, each with the task's class there. Shared comes first.
+local function places_of(task)
+  local places = {}
+  local function add(pool)
+    local bucket = bucket_of(task.team, pool, task.trait)
+    table.insert(places, { bucket = bucket, class = redis.sha1hex(bucket .. avoided_by(task) .. task.needs) })
+  end
+  if task.placement ~= 'own' then add('shared') end
+  if task.placement ~= 'shared' and task.requester then add(task.requester) end
+  return places
+end
+
+local function rarest_trait(task)
+  local needs = cjson.decode(task.needs)
+  if needs.device then return needs.device end
+  local rarest, fewest = needs.runtime or 'any', math.huge
+  for _, label in ipairs(needs.labels) do
+    local trait = label_trait(label[1], label[2])
+    local count = redis.call('ZCARD', key.free(bucket_of(task.team, 'shared', trait)))
+    if count < fewest then rarest, fewest = trait, count end
+  end
+  return rarest
+end
+
+local function join_line(task)
+  set(task, { trait = rarest_trait(task) })
+  set(task, { line = redis.sha1hex(table.concat({ task.team, task.trait, task.requester or '',
+    task.priority, task.placement, avoided_by(task), task.needs }, '\n')) })
+  redis.call('ZADD', key.line(task.line), task.rank, task.id)
+  if redis.call('ZCARD', key.line(task.line)) > 1 then return end
+
+  for _, place in ipairs(places_of(task)) do
+    redis.call('SADD', key.classes(place.bucket), place.class)
+    redis.call('ZADD', key.lines(place.class), task.rank - head_start(task), task.line)
+  end
+  note_change(task.team, 'line', task.line)
+end
+
+local function leave_line(task)
+  if not task.line then return end
+  redis.call('ZREM', key.line(task.line), task.id)
+  if redis.call('EXISTS', key.line(task.line)) == 0 then
+    for _, place in ipairs(places_of(task)) do
+      redis.call('ZREM', key.lines(place.class), task.line)
+      if redis.call('EXISTS', key.lines(place.class)) == 0 then
+        redis.call('SREM', key.classes(place.bucket), place.class)
+      end
+    end
+  end
+  set(task, { line = false })
+end
+
+-- The requester's other lines learn of this when a survey next reaches them.
+local function take_turn(task, at_us)
+  redis.call('SET', turn_key(task), at_us, 'PX', TURN_KEPT_MS)
+  for _, place in ipairs(places_of(task)) do
+    redis.call('ZADD', key.lines(place.class), 'XX', at_us - head_start(task), task.line)
+  end
+end

@@ -1,0 +1,32 @@
+-- Commits a pass: makes each offer that still holds, and drops the changes that were looked at.
+-- args: team, last (change), offers: [{task, line, device, revision, runtime, can_steer, attempt}],
+--       lines: [(id, depth)] and devices: [id] to look at again
+-- returns: the offers made, by their position in `offers`
+-- events: task.offered
+--include tasks/attempts
+
+local made = {}
+for i, offer in ipairs(args.offers) do
+  local task, device = load_record(key.task(offer.task)), load_record(key.device(offer.device))
+  if task and task.line == offer.line
+    and device and device.status == 'free' and device.revision == offer.revision then
+    take_turn(task, now_us + i)
+    begin_attempt(task, device, offer)
+    table.insert(made, i - 1)
+  end
+end
+
+local changes = key.changes(args.team)
+redis.call('XTRIM', changes, 'MINID', args.last)
+redis.call('XDEL', changes, args.last)
+redis.call('DEL', key.pass_asked(args.team))
+
+for _, line in ipairs(args.lines) do
+  if redis.call('EXISTS', key.line(line[1])) == 1 then note_change(args.team, 'line', line[1], line[2]) end
+end
+for _, id in ipairs(args.devices) do
+  local device = load_record(key.device(id))
+  if device and device.status == 'free' then note_if_wanted(device) end
+end
+if redis.call('XLEN', changes) > 0 then ask_for_pass(args.team) end
+return made

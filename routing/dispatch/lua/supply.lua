@@ -1,0 +1,67 @@
+-- Keeping devices filed. Call `file_device` after any change to a device's state or load, and
+-- `unfile_device` before its labels or runtimes change.
+--include store/records
+--include dispatch/buckets
+
+-- The names are those of the matcher's rules.
+local function status_of(device)
+  if not device.online then return 'offline' end
+  if device.draining then return 'draining' end
+  if device.passed_over_until then return 'passed_over' end
+  if tonumber(device.running) >= tonumber(device.slots) then return 'busy' end
+  return 'free'
+end
+
+local function count_in_census(device, by)
+  tally(key.census(device.team, device.owner or 'shared'),
+    device.status .. '\n' .. device.abilities .. '\n' .. device.labels, by)
+end
+
+local function traits_of(device)
+  local traits = { 'any', device.id }
+  for runtime in pairs(cjson.decode(device.abilities)) do table.insert(traits, runtime) end
+  for name, value in pairs(cjson.decode(device.labels)) do table.insert(traits, label_trait(name, value)) end
+  return table.concat(traits, ' ')
+end
+
+local function buckets_of_device(device)
+  local buckets = {}
+  for trait in words(device.traits) do
+    buckets[#buckets + 1] = bucket_of(device.team, device.owner or 'shared', trait)
+  end
+  return buckets
+end
+
+local function note_if_wanted(device)
+  local waiting = {}
+  for i, bucket in ipairs(buckets_of_device(device)) do waiting[i] = key.classes(bucket) end
+  if redis.call('EXISTS', unpack(waiting)) > 0 then note_change(device.team, 'device', device.id) end
+end
+
+local function unfile_device(device)
+  if not device.status then return end
+  count_in_census(device, -1)
+  if device.status == 'free' then
+    for _, bucket in ipairs(buckets_of_device(device)) do redis.call('ZREM', key.free(bucket), device.id) end
+  end
+  set(device, { status = false })
+end
+
+local function file_device(device)
+  if not device.status then
+    -- The revision lets an offer notice that the matcher saw another profile.
+    set(device, { traits = traits_of(device), revision = (device.revision or 0) + 1 })
+  end
+  local status = status_of(device)
+  if status ~= device.status then
+    unfile_device(device)
+    set(device, { status = status })
+    count_in_census(device, 1)
+    if status == 'free' then note_if_wanted(device) end
+  end
+  if status == 'free' then
+    for _, bucket in ipairs(buckets_of_device(device)) do
+      redis.call('ZADD', key.free(bucket), device.running / device.slots, device.id)
+    end
+  end
+end

@@ -1,0 +1,104 @@
+-- What one pass needs to know: a team's oldest changes, and the lines and free devices they touch.
+-- args: team, most (changes read, and placements to plan for)
+-- returns: {last, now_us, budget, lines, devices}, or nil if nothing has changed
+--flags allow-oom
+--include dispatch/demand
+--include dispatch/supply
+
+local changes = redis.call('XRANGE', key.changes(args.team), '-', '+', 'COUNT', args.most)
+if #changes == 0 then
+  redis.call('DEL', key.pass_asked(args.team))
+  return
+end
+
+local lines, devices, line_by_id, device_by_id, room = {}, {}, {}, {}, 0
+
+local function add_device(id)
+  if device_by_id[id] then return device_by_id[id] end
+  local device = load_record(key.device(id))
+  if not device or device.status ~= 'free' then return end
+  device_by_id[id] = { id = id, owner = device.owner, abilities = device.abilities, labels = device.labels,
+    running = tonumber(device.running), slots = tonumber(device.slots), revision = device.revision }
+  table.insert(devices, device_by_id[id])
+  room = room + device.slots - device.running
+  return device_by_id[id]
+end
+
+-- Any of a line's tasks can speak for all of it.
+local function head_of(line_id)
+  local id = redis.call('ZRANGE', key.line(line_id), 0, 0)[1]
+  return id and load_record(key.task(id))
+end
+
+-- A requester's own devices always come along, since they are tried first.
+local function add_line(id)
+  if line_by_id[id] then return line_by_id[id] end
+  local head = head_of(id)
+  if not head then return end
+  local filed = tonumber(redis.call('ZSCORE', key.lines(places_of(head)[1].class), id))
+  local served = tonumber(redis.call('GET', turn_key(head))) or 0
+  line_by_id[id] = { id = id, score = math.max(filed, served - head_start(head)), needs = head.needs,
+    requester = head.requester, priority = tonumber(head.priority), placement = head.placement,
+    avoided = avoided_by(head), trait = head.trait }
+  table.insert(lines, line_by_id[id])
+  if head.requester and head.placement ~= 'shared' then
+    local own = key.free(bucket_of(args.team, head.requester, head.trait))
+    for _, device in ipairs(redis.call('ZRANGE', own, 0, -1)) do add_device(device) end
+  end
+  return line_by_id[id]
+end
+
+local wanted = 0
+for _, change in ipairs(changes) do
+  local kind, id, depth = change[2][1], change[2][2], tonumber(change[2][4])
+  local found = (kind == 'line' and add_line or add_device)(id)
+  if found then
+    if kind == 'line' and not found.depth then wanted = wanted + redis.call('ZCARD', key.line(id)) end
+    found.depth = math.max(found.depth or 0, depth)
+  end
+end
+
+-- Each new line meets the least loaded shared devices of its bucket. `horizon` is the load of the
+-- first one left out.
+for _, line in ipairs(lines) do
+  if line.placement ~= 'own' then
+    line.depth = math.max(line.depth, math.min(wanted, args.most))
+    local free = key.free(bucket_of(args.team, 'shared', line.trait))
+    local page = redis.call('ZRANGE', free, 0, line.depth)
+    for i = 1, math.min(#page, line.depth) do add_device(page[i]) end
+    if #page > line.depth then line.horizon = redis.call('ZSCORE', free, page[#page]) end
+  end
+end
+
+local budget = math.max(1, math.min(room, args.most))
+
+-- Brings a class's first lines along, after moving back any whose requester was served elsewhere.
+local function add_first_lines(class)
+  repeat
+    local settled, first = true, redis.call('ZRANGE', key.lines(class), 0, budget - 1, 'WITHSCORES')
+    for i = 1, #first, 2 do
+      local score = add_line(first[i]).score
+      if score > tonumber(first[i + 1]) then
+        redis.call('ZADD', key.lines(class), score, first[i])
+        settled = false
+      end
+    end
+  until settled
+end
+
+-- Each device meets everyone who waits in its buckets, so that a new line cannot jump the queue.
+local visited, i = {}, 1
+while devices[i] do
+  for _, bucket in ipairs(buckets_of_device(load_record(key.device(devices[i].id)))) do
+    if not visited[bucket] then
+      visited[bucket] = true
+      for _, class in ipairs(redis.call('SMEMBERS', key.classes(bucket))) do add_first_lines(class) end
+    end
+  end
+  i = i + 1
+end
+
+for _, line in ipairs(lines) do
+  line.tasks = redis.call('ZRANGE', key.line(line.id), 0, budget - 1, 'WITHSCORES')
+end
+return { last = changes[#changes][1], now_us = now_us, budget = budget, lines = lines, devices = devices }

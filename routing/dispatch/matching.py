@@ -1,0 +1,130 @@
+"""The matcher. Placing a task and explaining why it waits are the same call."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from outrider.byok import RuntimeId
+from routing.dispatch.profiles import SIGNED_IN, Needs, Profile
+from routing.dispatch.runtimes import STOCK, refused_feature
+
+# In the order they are tried, each with how to say it of some devices.
+RULES = {
+    "device": "not the device asked for",
+    "owner": "someone else's",
+    "placement": "outside placement {}",
+    "runtime": "without {}",
+    "mode": "without mode {}",
+    "policy": "unable to enforce {}",
+    "capability": "without capability {}",
+    "auth": "not signed in to {}",
+    "labels": "without label {}",
+    "declined": "tried already",
+    "offline": "offline",
+    "draining": "draining",
+    "passed_over": "passed over for ignoring offers",
+    "busy": "busy",
+}
+_ORDER = list(RULES)
+
+
+class Exclusion(NamedTuple):
+    rule: str
+    lacking: str = ""
+
+
+@dataclass(frozen=True)
+class Seeker:
+    needs: Needs
+    requester: str | None
+    placement: str
+    avoided: frozenset[str] = frozenset()
+
+
+@dataclass
+class Candidate:
+    """A device, or `count` devices that are alike."""
+
+    id: str | None
+    owner: str | None
+    profile: Profile
+    status: str = "free"  # or the last four rules
+    running: int = 0
+    slots: int = 1
+    count: int = 1
+
+    @property
+    def load(self) -> float:
+        return self.running / self.slots
+
+
+class Match(NamedTuple):
+    device: Candidate
+    runtime: RuntimeId
+
+
+class Verdict(NamedTuple):
+    match: Match | None
+    excluded: Counter[Exclusion]
+
+
+def match(seeker: Seeker, candidates: Iterable[Candidate]) -> Verdict:
+    """The requester's own devices come first, then the least loaded."""
+    fitting: list[Match] = []
+    excluded: Counter[Exclusion] = Counter()
+    for candidate in candidates:
+        judged = judge(seeker, candidate)
+        if isinstance(judged, Exclusion):
+            excluded[judged] += candidate.count
+        else:
+            fitting.append(Match(candidate, judged))
+    best = min(fitting, key=lambda fit: (fit.device.owner is None, fit.device.load), default=None)
+    return Verdict(best, excluded)
+
+
+def judge(seeker: Seeker, candidate: Candidate) -> RuntimeId | Exclusion:
+    """The runtime that would run the task there, or the first rule against it."""
+    if seeker.needs.device not in (None, candidate.id):
+        return Exclusion("device")
+    if candidate.owner not in (None, seeker.requester):
+        return Exclusion("owner")
+    if seeker.placement == ("shared" if candidate.owner else "own"):
+        return Exclusion("placement", seeker.placement)
+    runtime = _judge_profile(seeker.needs, candidate.profile)
+    if isinstance(runtime, Exclusion):
+        return runtime
+    if candidate.id in seeker.avoided:
+        return Exclusion("declined")
+    if candidate.status != "free":
+        return Exclusion(candidate.status)
+    return runtime if candidate.running < candidate.slots else Exclusion("busy")
+
+
+@lru_cache(maxsize=65536)
+def _judge_profile(needs: Needs, profile: Profile) -> RuntimeId | Exclusion:
+    # A device is excluded for the reason of the runtime that came closest.
+    closest = Exclusion("runtime", f"runtime {needs.runtime}" if needs.runtime else "any runtime")
+    for runtime in STOCK:
+        if runtime not in profile.abilities or needs.runtime not in (None, runtime):
+            continue
+        if against := _judge_runtime(needs, runtime, profile.abilities[runtime]):
+            closest = max(closest, against, key=lambda exclusion: _ORDER.index(exclusion.rule))
+            continue
+        for name, value in needs.labels:
+            if profile.labels.get(name) != value:
+                return Exclusion("labels", f"{name}={value}")
+        return runtime
+    return closest
+
+
+def _judge_runtime(needs: Needs, runtime: RuntimeId, abilities: frozenset[str]) -> Exclusion | None:
+    if needs.mode not in abilities:
+        return Exclusion("mode", needs.mode)
+    if feature := refused_feature(runtime, needs.features):
+        return Exclusion("policy", feature)
+    for capability in needs.requires:
+        if capability not in abilities:
+            return Exclusion("capability", capability)
+    return None if SIGNED_IN in abilities else Exclusion("auth", runtime)

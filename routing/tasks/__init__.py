@@ -1,0 +1,1 @@
+"""Tasks and their attempts. The state machine is in `states.py`."""

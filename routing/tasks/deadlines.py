@@ -1,0 +1,39 @@
+"""Deadlines of live tasks, and what becomes of a task that devices have let go."""
+
+import logging
+from collections.abc import Collection
+from typing import Literal
+
+from routing.dispatch.waiting import explain
+from routing.store.client import Store
+from routing.store.scripts import Script
+from routing.tasks.states import WITH_TRANSITIONS
+
+log = logging.getLogger(__name__)
+
+_DEADLINE = Script("tasks/deadline", WITH_TRANSITIONS)
+_REVIEW = Script("tasks/review", WITH_TRANSITIONS)
+
+
+async def meet_deadline(store: Store, partition: int, task_id: str) -> None:
+    found = await store.run(_DEADLINE, partition, task=task_id) or {}
+    if "code" in found:
+        log.info("deadline passed", extra={"task": task_id, "code": found["code"]})
+    if "review" in found:
+        task, standing = found["review"]["task"], found["review"]["standing"]
+        excluded = (await explain(store, task, standing)).excluded
+        verdict = review(excluded, standing["total"] > sum(excluded.values()), "let_go_by" in task)
+        await store.run(
+            _REVIEW, partition, task=task_id, review_at=task["review_at"], verdict=verdict
+        )
+
+
+def review(
+    rules: Collection[str], one_fits: bool, may_return: bool
+) -> Literal["wait", "try_again", "give_up"]:
+    """`rules` exclude the devices now. `may_return`: one that let the task go may yet take it."""
+    if one_fits or "busy" in rules:
+        return "wait"
+    if may_return:
+        return "try_again"
+    return "wait" if {"offline", "draining", "passed_over"} & {*rules} else "give_up"

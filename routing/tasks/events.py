@@ -1,0 +1,47 @@
+"""Reading a task's events. They were validated on the way in, and go out as stored."""
+
+import json
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from outrider.api.events import Event
+from outrider.api.tasks import ENDED
+from routing.access.principal import Principal
+from routing.errors import not_found
+from routing.store.client import Store
+from routing.store.hub import Signal
+from routing.store.scripts import Script
+from routing.tasks import keys
+from routing.times import iso_time
+
+_READ = Script("tasks/read_events")
+
+
+@dataclass(frozen=True)
+class EventPage:
+    lines: dict[int, str]  # each event as JSON, by id
+    cursor: int
+    more: bool
+    ended: bool  # the task has ended, and no event follows these
+
+    def events(self) -> list[Event]:
+        return [Event.model_validate(json.loads(line)) for line in self.lines.values()]
+
+
+async def read_events(
+    store: Store, caller: Principal, task_id: str, after: int, limit: int
+) -> EventPage:
+    found = await store.run(_READ, caller.partition, task=task_id, after=after, count=limit)
+    if found is None or not caller.owns(found["team"], found.get("requester")):
+        raise not_found("task")
+    lines = {
+        id_: f'{{"id":{id_},"type":"{type_}","at":"{iso_time(at)}","data":{data}}}'
+        for id_, type_, at, data in found["events"]
+    }
+    cursor = max(lines, default=after)
+    more = cursor < found["last"]
+    return EventPage(lines, cursor, more, ended=found["state"] in ENDED and not more)
+
+
+def watch_events(store: Store, caller: Principal, task_id: str) -> AbstractContextManager[Signal]:
+    return store.hub.watch(caller.partition, keys.EVENTS(caller.partition, task_id))

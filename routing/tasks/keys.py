@@ -1,0 +1,25 @@
+from prometheus_client import Counter
+
+from routing.store.layout import Key, Timer
+from routing.store.metrics import reported
+
+_ERASED = "the task is erased"
+_EMPTY = "it is empty"
+
+TASK = Key("task", "(task) hash, and the channel that says it has ended", _ERASED)
+EVENTS = Key("task_events", "(task) stream with ids `N-0`, and the channel for them", _ERASED)
+OFFER = Key("task_offer", "(task) string: the offer's payload, less the runtime", "the task ends")
+SEEN = Key("task_seen", "(task) set: ids of the envelopes applied", "the attempt ends")
+SENT = Key("task_sent", "(task) list: the attempt's entries in the outbox", "the attempt ends")
+
+TASKS = Key("tasks", "(team, requester or device) index of tasks", _EMPTY)
+TASKS_IN = Key("tasks_in", "(team, state) index of tasks", _EMPTY)
+QUEUED = Key("queued", "sorted set: the partition's queued tasks, by creation in ms", _EMPTY)
+TASK_COUNTS = Key("task_counts", "(team) hash: `bytes` kept, and tasks queued by user", _EMPTY)
+
+TASK_DEADLINES = Timer("task_deadlines", "dispatcher", "live tasks, by their next deadline")
+TASK_RETENTION = Timer("task_retention", "redelivery", "ended tasks, by when they are erased", 60)
+
+reported("tasks_submitted", Counter("outrider_tasks_submitted", "Tasks accepted."))
+reported("tasks_ended", Counter("outrider_tasks_ended", "Tasks ended.", ["state", "code"]))
+reported("attempts_ended", Counter("outrider_attempts_ended", "Attempts ended.", ["outcome"]))

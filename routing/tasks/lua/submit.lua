@@ -1,0 +1,48 @@
+-- Queues a new task.
+-- args: task (its first fields), offer (the payload), actor, once?
+-- returns: the description of the task, or of the first one made under `once`
+-- events: task.queued; feed: task.queued
+--include access/members
+--include blobs/holding
+--include store/once
+--include tasks/describe
+--include tasks/lifecycle
+
+local new = args.task
+local seen, first = seen_before(args.once)
+if seen and not first then return end
+local existing = load_record(key.task(first or new.id))
+if seen or existing then
+  return describe(existing) or refuse('Conflict', 'task_erased', 'The task made with this Idempotency-Key has been erased.')
+end
+
+if refused_stranger(new.team, new.requester, 'requester') then return end
+local bytes, queued = unpack(redis.call('HMGET', key.task_counts(new.team), 'bytes', new.requester or 'nobody'))
+if redis.call('ZCARD', key.tasks_in(new.team, 'queued')) >= setting.max_queued_per_team then
+  return refuse('TooMany', 'queue_full',
+    'The team has ' .. setting.max_queued_per_team .. ' tasks queued, which is its limit. Wait, or cancel some.')
+end
+if (tonumber(queued) or 0) >= setting.max_queued_per_user then
+  return refuse('TooMany', 'queue_full',
+    'The requester has ' .. setting.max_queued_per_user .. ' tasks queued, which is the limit. Wait, or cancel some.')
+end
+if (tonumber(bytes) or 0) >= setting.max_team_event_bytes then
+  return refuse('TooMany', 'storage_full', "The team's tasks fill its storage. Delete some, or wait for them to expire.")
+end
+
+local task = create_record(key.task(new.id), new)
+set(task, { created_at = now, rank = now_us, queue_deadline = now + new.queue_ms, events = 0, attempts = 0, runs = 0 })
+if task.instruction_blob then
+  hold_blob(task.team, task.instruction_blob)
+  set(task, { blobs = task.instruction_blob })
+end
+redis.call('SET', key.task_offer(task.id), args.offer)
+charge(task, #args.offer + #task.spec + 1024)
+redis.call('ZADD', key.tasks(task.team), now_us, task.id)
+if task.requester then redis.call('ZADD', key.tasks(task.requester), now_us, task.id) end
+enqueue(task)
+log_event(task, 'task.queued', '{}')
+announce_task(task, 'task.queued', args.actor)
+report('tasks_submitted', 1)
+remember(args.once, task.id)
+return describe(task)
