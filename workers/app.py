@@ -11,6 +11,7 @@ from celery import Celery, bootsteps, signals
 from routing.settings import Settings
 from routing.store.layout import WorkStream, declared
 from workers.bell import celery_config, task_name
+from workers.observability.worker import observe_worker
 from workers.runtime import Runtime
 
 settings = Settings()
@@ -54,3 +55,6 @@ app.steps["worker"].add(Clock)
 @signals.worker_init.connect  # type: ignore[untyped-decorator]
 def _refuse_an_unfit_store(**_: object) -> None:
     Runtime.check_or_exit(settings)
+
+
+observe_worker(app, lambda: Runtime.of_this_process(settings))

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, get_args
 
 from celery import Celery
-from kombu import Queue
 from prometheus_client import Counter
 
 from routing.settings import Settings
@@ -26,7 +25,7 @@ def celery_config(settings: Settings) -> dict[str, Any]:
         **broker_config(settings),
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
-        "task_queues": [Queue(role, routing_key=role) for role in get_args(Role)],
+        "task_queues": {role: {"routing_key": role} for role in get_args(Role)},
         "task_default_queue": "dispatcher",
         "task_ignore_result": True,
         "task_publish_retry_policy": {"max_retries": 1},

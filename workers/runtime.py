@@ -10,7 +10,8 @@ from typing import Any, ClassVar, TypeVar
 
 import uvloop
 
-from routing.errors import SetupError, Unavailable
+from outrider.errors import OutriderError
+from routing.errors import Unavailable
 from routing.settings import Settings
 from routing.store.client import Store
 from routing.store.layout import WorkStream
@@ -42,8 +43,8 @@ class Runtime:
     def check_or_exit(settings: Settings) -> None:
         try:
             asyncio.run(check_fit(settings))
-        except SetupError as error:
-            sys.exit(error.message)  # Celery would log any Exception and carry on
+        except OutriderError as error:
+            sys.exit(f"error: {error}")  # Celery would log any Exception and carry on
 
     def __init__(self, settings: Settings) -> None:
         self.store = Store(settings, Bell(settings).ring)

@@ -1,5 +1,6 @@
 """The gateway's ASGI app."""
 
+import asyncio
 import pkgutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
@@ -10,15 +11,34 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from workers.gateway.byok.socket import serve_device
 from workers.gateway.problems import problem_of, problem_response
 from workers.gateway.state import Gateway
+from workers.observability.gateway import observe_gateway
 
 
-def create_app(gateway: Gateway) -> FastAPI:
+def create_app(gateway: Gateway) -> ASGIApp:
+    api = create_api(gateway)
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        # A gateway holds devices' sockets by the thousand; they go round the framework.
+        if scope["type"] == "websocket" and scope["path"] == "/byok/ws":
+            await serve_device(gateway, scope)
+        else:
+            await api(scope, receive, send)
+
+    return app
+
+
+def create_api(gateway: Gateway) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Gateway]]:
-        yield {"gateway": gateway}
+        renewing = asyncio.create_task(gateway.switchboard.keep_alive())
+        async with observe_gateway(gateway.store):
+            yield {"gateway": gateway}
+        renewing.cancel()
         await gateway.store.close()
 
     app = _Api(

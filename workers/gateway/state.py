@@ -1,21 +1,22 @@
 """What one gateway process holds. Nothing here outlives it, or needs to."""
 
 import asyncio
-from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
+from routing.delivery.connections import Switchboard
 from routing.store.client import Store
 from workers.gateway.rates import Rates
 
 
-@dataclass
 class Gateway:
-    store: Store
-    rates: Rates
-    stopping: asyncio.Event = field(default_factory=asyncio.Event)  # set on SIGTERM
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.rates = Rates(store.settings)
+        self.switchboard = Switchboard(store)
+        self.stopping = asyncio.Event()  # set on SIGTERM
 
 
 def gateway_of(connection: HTTPConnection) -> Gateway:

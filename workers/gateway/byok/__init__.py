@@ -1,0 +1,1 @@
+"""The routes under `/byok`, which devices call."""

@@ -1,0 +1,32 @@
+"""Pairing, and trading a signed nonce for a token."""
+
+from fastapi import Request, Response
+
+from outrider.byok import ChallengeRequest, ChallengeResponse, PairRequest, TokenRequest
+from routing.devices.pairing import pair_device
+from routing.devices.tokens import issue_nonce, redeem_nonce
+from workers.gateway.byok.wire import byok_router, read_body, reply
+from workers.gateway.state import gateway_of
+
+router = byok_router()
+
+
+@router.post("/pair")
+async def pair(request: Request) -> Response:
+    gateway, body = gateway_of(request), await read_body(request, PairRequest)
+    with gateway.rates.login(request, body.pairing_code):
+        return reply(await pair_device(gateway.store, body))
+
+
+@router.post("/challenge")
+async def challenge(request: Request) -> Response:
+    gateway, body = gateway_of(request), await read_body(request, ChallengeRequest)
+    with gateway.rates.login(request, body.device_id):
+        return reply(ChallengeResponse(nonce=await issue_nonce(gateway.store, body.device_id)))
+
+
+@router.post("/token")
+async def token(request: Request) -> Response:
+    gateway, body = gateway_of(request), await read_body(request, TokenRequest)
+    with gateway.rates.login(request, body.device_id):
+        return reply(await redeem_nonce(gateway.store, body))

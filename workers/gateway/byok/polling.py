@@ -1,0 +1,119 @@
+"""The long-poll transport: `GET /byok/events` and `POST /byok/messages`."""
+
+import asyncio
+import json
+import re
+import time
+
+from fastapi import Request, Response
+
+from outrider.byok import (
+    ConnHello,
+    DeviceTaskEnvelope,
+    Envelope,
+    MessagesRequest,
+    MessagesResponse,
+    ProtocolError,
+    parse_message,
+)
+from routing.delivery.connections import Connection
+from routing.delivery.messages import Message
+from routing.devices.handshake import SERVER_FLAGS, accept_hello
+from routing.devices.tokens import Bearer, paired_device
+from routing.errors import Invalid
+from routing.store.client import Store
+from workers.gateway.byok.traffic import CONNECTIONS, count_refused, going_out, is_report, take_in
+from workers.gateway.byok.wire import (
+    MAX_MESSAGE_BYTES,
+    ByokRoute,
+    byok_router,
+    device_calling,
+    read_body,
+    reply,
+)
+from workers.gateway.state import Gateway, gateway_of
+
+_FLAGS = json.dumps(SERVER_FLAGS)
+
+
+class _MessagesRoute(ByokRoute):
+    max_body = MAX_MESSAGE_BYTES
+
+
+router = byok_router(_MessagesRoute)
+
+
+@router.get("/events")
+async def poll(request: Request) -> Response:
+    gateway, device = gateway_of(request), device_calling(request)
+    cursor = request.query_params.get("cursor", "0")
+    if not re.fullmatch(r"[0-9]{1,16}", cursor):
+        raise Invalid("invalid_request", "Must be a whole number, 0 or more.", "cursor")
+
+    with (
+        gateway.switchboard.connection(device.id, "poll", int(cursor)) as connection,
+        CONNECTIONS.labels("poll").track_inprogress(),
+    ):
+        messages = await connection.open() or await _hold(gateway, connection, request)
+    events = ",".join(going_out(device.id, message) for message in messages)
+    last = messages[-1].seq if messages else int(cursor)
+    body = f'{{"events":[{events}],"cursor":{last},"capabilities":{_FLAGS}}}'
+    return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})
+
+
+async def _hold(gateway: Gateway, connection: Connection, request: Request) -> list[Message]:
+    ends_at = time.monotonic() + gateway.store.settings.poll_hold_s
+    hung_up = asyncio.create_task(_until_hung_up(request))
+    hung_up.add_done_callback(lambda _: connection.news.set())
+    try:
+        while not gateway.stopping.is_set() and await connection.news.wait(
+            ends_at - time.monotonic()
+        ):
+            if hung_up.done():
+                await connection.close()
+                break
+            if (messages := await connection.read()) is None:
+                await paired_device(gateway.store, connection.device)  # 401 if it was revoked
+                break
+            if messages:
+                return messages
+        return []
+    finally:
+        hung_up.cancel()
+
+
+async def _until_hung_up(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+@router.post("/messages")
+async def post_messages(request: Request) -> Response:
+    """A bad entry is counted and skipped: a daemon would resend a refused batch for ever."""
+    store, device = gateway_of(request).store, device_calling(request)
+    entries = (await read_body(request, MessagesRequest)).messages
+    reports: list[DeviceTaskEnvelope] = []
+    rejected = 0
+    for envelope in map(_parsed, entries):
+        if envelope and is_report(envelope):
+            reports.append(envelope)
+        elif not (isinstance(envelope, ConnHello) and await _greeted(store, device, envelope)):
+            count_refused(envelope)
+            rejected += 1
+    rejected += (await take_in(store, device, reports)).count("foreign")
+    return reply(MessagesResponse(accepted=len(entries) - rejected, rejected=rejected or None))
+
+
+def _parsed(entry: object) -> Envelope | None:
+    try:
+        return parse_message(entry)
+    except ProtocolError:
+        return None
+
+
+async def _greeted(store: Store, device: Bearer, hello: ConnHello) -> bool:
+    try:
+        await accept_hello(store, await paired_device(store, device.id), hello.payload)
+    except Invalid:
+        return False
+    return True

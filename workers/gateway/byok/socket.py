@@ -1,0 +1,186 @@
+"""The WebSocket transport: `GET /byok/ws`.
+
+A daemon never resends a frame, so none that has been read is dropped. While the store is slow or
+away the frames in hand are kept and no more are read, which slows the sender down.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from starlette.requests import HTTPConnection
+from starlette.types import Scope
+from starlette.websockets import WebSocket
+
+from outrider.byok import (
+    MAX_BATCH,
+    ConnHello,
+    DeviceTaskEnvelope,
+    Envelope,
+    ProtocolError,
+    decode_envelope,
+    encode_envelope,
+)
+from routing.blobs.storage import StorageUnavailableError
+from routing.delivery.connections import PAGE, Connection
+from routing.devices.handshake import accept_hello, ack
+from routing.devices.tokens import Bearer, paired_device
+from routing.errors import Invalid, RoutingError, Unauthorized, Unavailable
+from routing.store.records import Record
+from workers.gateway.byok.traffic import CONNECTIONS, count_refused, going_out, is_report, take_in
+from workers.gateway.byok.wire import MAX_MESSAGE_BYTES, device_calling, error_response
+from workers.gateway.problems import problem_of
+from workers.gateway.sockets import Link, link_of
+from workers.gateway.state import Gateway
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_HELLO_S = 10
+_MOST_BAD_FRAMES = 1000  # in a row
+_NORMAL, _BAD_HANDSHAKE, _NOT_ALLOWED, _TRY_LATER = 1000, 1002, 1008, 1013
+
+
+async def serve_device(gateway: Gateway, scope: Scope) -> None:
+    link: Any = link_of(scope)
+    socket = WebSocket(scope, link.receive, link.send)
+    try:
+        if gateway.stopping.is_set():
+            raise Unavailable("stopping", "This gateway is stopping.")
+        device = device_calling(HTTPConnection(scope))
+        record = await paired_device(gateway.store, device.id)
+    except RoutingError as error:
+        await socket.send_denial_response(error_response(problem_of(error)))
+        return
+    await socket.accept()
+    link.allow_frames_up_to(MAX_MESSAGE_BYTES)
+
+    cursor = await _handshake(gateway, link, record)
+    del socket, record  # an idle socket should weigh little
+    if cursor is not None:
+        await _DeviceSocket(gateway, link, device).run(cursor)
+
+
+async def _handshake(gateway: Gateway, link: Link, device: Record) -> int | None:
+    """The device's cursor, or None if the socket has been told to go."""
+    try:
+        async with asyncio.timeout(_HELLO_S):
+            frame = _data(await link.receive())
+        hello = None if frame is None else _decoded(frame)
+        if not isinstance(hello, ConnHello):
+            raise Invalid("bad_hello", "the first frame must be a valid conn.hello")
+        await accept_hello(gateway.store, device, hello.payload)
+    except TimeoutError:
+        code, reason = _BAD_HANDSHAKE, "no conn.hello"
+    except Invalid as error:
+        code, reason = _BAD_HANDSHAKE, error.message
+    except Unavailable:
+        code, reason = _TRY_LATER, "the store is away"
+    else:
+        if "poll_only" not in device:
+            return hello.payload.cursor or 0
+        code, reason = _NORMAL, "this device is set to poll"
+    with suppress(OSError):
+        await link.send({"type": "websocket.close", "code": code, "reason": reason})
+    return None
+
+
+class _DeviceSocket:
+    def __init__(self, gateway: Gateway, link: Link, device: Bearer) -> None:
+        self._gateway, self._link, self._device = gateway, link, device
+        self._bad_frames = 0
+
+    async def run(self, cursor: int) -> None:
+        with (
+            self._gateway.switchboard.connection(
+                self._device.id, "websocket", cursor
+            ) as connection,
+            CONNECTIONS.labels("websocket").track_inprogress(),
+        ):
+            writing = asyncio.create_task(self._write(connection))
+            try:
+                await self._read()
+            except Unauthorized:
+                self._link.begin_close(_NOT_ALLOWED, "revoked")
+            finally:
+                writing.cancel()
+                await connection.close()
+                log.debug("disconnected", extra={"device": self._device.id})
+
+    async def _write(self, connection: Connection) -> None:
+        """Writes the outbox from the cursor, at the pace at which the socket takes it."""
+        try:
+            await connection.open()
+            await self._send(encode_envelope(ack(connection.cursor)))
+            log.debug("connected", extra={"device": self._device.id})
+            while await connection.news.wait(None):
+                if (messages := await _patiently(connection.read)) is None:
+                    break
+                for message in messages:
+                    await self._send(going_out(self._device.id, message) + "\n")
+                if len(messages) == PAGE:
+                    connection.news.set()
+            await paired_device(self._gateway.store, self._device.id)
+            self._link.begin_close(_NORMAL, "replaced")
+        except Unauthorized:
+            self._link.begin_close(_NOT_ALLOWED, "revoked")
+        except OSError:
+            pass  # the socket is closing, which the reader will see
+        except Exception as error:
+            if not isinstance(error, Unavailable):
+                log.exception("writing failed", extra={"device": self._device.id})
+            self._link.begin_close(_TRY_LATER)
+
+    async def _send(self, text: str) -> None:
+        await self._link.send({"type": "websocket.send", "bytes": None, "text": text})
+
+    async def _read(self) -> None:
+        """Applies all the frames that have arrived in one step, until the peer closes."""
+        is_open = True
+        while is_open:
+            reports, is_open = await self._next_reports()
+            if reports:
+                await _patiently(take_in, self._gateway.store, self._device, reports)
+            del reports
+
+    async def _next_reports(self) -> tuple[list[DeviceTaskEnvelope], bool]:
+        reports: list[DeviceTaskEnvelope] = []
+        while (frame := _data(await self._link.receive())) is not None:
+            envelope = _decoded(frame)
+            if envelope and is_report(envelope):
+                reports.append(envelope)
+                self._bad_frames = 0
+            else:
+                count_refused(envelope)
+                self._bad_frames += 1
+                if self._bad_frames >= _MOST_BAD_FRAMES:
+                    self._link.begin_close(_NOT_ALLOWED, "too many frames that are not envelopes")
+                    self._link.transport.close()
+                    break
+            if self._link.queue.empty() or len(reports) == MAX_BATCH:
+                return reports, True
+        return reports, False
+
+
+def _data(event: Any) -> str | bytes | None:
+    """A frame's content, or None when the socket has closed."""
+    data: str | bytes | None = event.get("text", event.get("bytes"))
+    return data
+
+
+def _decoded(frame: str | bytes) -> Envelope | None:
+    try:
+        return decode_envelope(frame)
+    except ProtocolError:
+        return None
+
+
+async def _patiently(call: Callable[..., Awaitable[T]], *args: object) -> T:
+    while True:
+        try:
+            return await call(*args)
+        except (Unavailable, StorageUnavailableError):
+            await asyncio.sleep(0.5)

@@ -1,0 +1,68 @@
+"""What the device routes share: the wire's error form, its bodies, and who is calling."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ValidationError
+from starlette.requests import HTTPConnection
+
+from outrider.api.common import Problem
+from outrider.byok import EnvelopeParseError, parse_json
+from routing.devices.tokens import Bearer, bearer_of, paired_device
+from routing.errors import Invalid
+from workers.gateway.routes import GuardedRoute
+from workers.gateway.state import gateway_of
+from workers.gateway.v1 import bearer
+
+MAX_MESSAGE_BYTES = 80 * 1024**2  # a task may put out 64 MiB, and JSON adds to that
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+class ByokRoute(GuardedRoute):
+    def render(self, problem: Problem) -> Response:
+        return error_response(problem)
+
+
+def byok_router(route_class: type[ByokRoute] = ByokRoute) -> APIRouter:
+    return APIRouter(prefix="/byok", route_class=route_class, include_in_schema=False)
+
+
+def error_response(problem: Problem) -> Response:
+    malformed = problem.code in ("invalid_request", "invalid_json")
+    return JSONResponse({"error": problem.detail}, 400 if malformed else problem.status)
+
+
+def reply(body: BaseModel) -> Response:
+    return Response(body.model_dump_json(), media_type="application/json")
+
+
+async def read_body(request: Request, model: type[Body]) -> Body:
+    try:
+        return model.model_validate(parse_json(await request.body()))
+    except EnvelopeParseError as error:
+        raise Invalid("invalid_json", str(error)) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "body"
+        raise Invalid("invalid_request", first["msg"], field) from None
+
+
+def device_calling(connection: HTTPConnection) -> Bearer:
+    """By its token alone. Whatever it then asks of the store checks that it is still paired."""
+    return bearer_of(gateway_of(connection).store.settings, bearer(connection))
+
+
+@dataclass(frozen=True)
+class PairedDevice(Bearer):
+    owner: str | None
+
+
+async def _paired_device(request: Request) -> PairedDevice:
+    device = await paired_device(gateway_of(request).store, device_calling(request).id)
+    return PairedDevice(device["id"], device["team"], device.get("owner"))
+
+
+PairedDeviceDep = Annotated[PairedDevice, Depends(_paired_device)]

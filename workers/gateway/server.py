@@ -1,0 +1,73 @@
+"""Serving the gateway with uvicorn."""
+
+import resource
+import signal
+import socket
+from contextlib import suppress
+from types import FrameType
+
+import uvicorn
+import uvloop
+
+from routing.settings import Settings
+from routing.store.client import Store
+from workers.bell import Bell
+from workers.gateway.app import create_app
+from workers.gateway.sockets import DEFAULT_FRAME_BYTES, Link
+from workers.gateway.state import Gateway
+from workers.startup import check_fit
+
+_FINISH_S = 20  # for frames that were read to be stored, and requests to end
+
+
+def serve(settings: Settings, host: str, port: int) -> None:
+    uvloop.run(check_fit(settings))
+    _allow_many_sockets()
+    bell = Bell(settings)
+    gateway = Gateway(Store(settings, bell.ring))
+    config = uvicorn.Config(
+        create_app(gateway),
+        host=host,
+        port=port,
+        loop="uvloop",
+        http="httptools",
+        ws=Link,
+        ws_max_size=DEFAULT_FRAME_BYTES,
+        ws_per_message_deflate=False,
+        ws_ping_interval=settings.heartbeat_s,
+        ws_ping_timeout=None,  # Link judges liveness itself
+        backlog=4096,
+        timeout_keep_alive=65,  # past the idle time of common proxies, so that they close first
+        timeout_lame_duck=settings.shutdown_s,
+        timeout_graceful_shutdown=_FINISH_S,
+        server_header=False,
+        log_config=None,
+        access_log=False,  # URLs carry tokens
+    )
+    try:
+        _Server(config, gateway).run()
+    finally:
+        bell.close()
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, gateway: Gateway) -> None:
+        super().__init__(config)
+        self._gateway = gateway
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if sig == signal.SIGINT:  # a person is waiting, and no load balancer
+            self.config.timeout_lame_duck = 0
+        super().handle_exit(sig, frame)
+        self._captured_signals.clear()  # uvicorn would raise it again, and exit as if killed
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._gateway.stopping.set()
+        self._gateway.store.hub.wake_all()
+        await super().shutdown(sockets)
+
+
+def _allow_many_sockets() -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS refuses its own "unlimited"
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))

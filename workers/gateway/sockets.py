@@ -1,0 +1,80 @@
+"""uvicorn's WebSocket protocol, changed so that no frame a peer has sent is thrown away.
+
+Machines never resend a frame. uvicorn discards what arrives after it has begun to close, and its
+ping timeout closes a link whose pongs are merely stuck behind frames that we have not read yet.
+"""
+
+import random
+
+from starlette.types import Scope
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.http11 import Request
+from websockets.protocol import State
+
+DEFAULT_FRAME_BYTES = 1024**2  # until the peer has shown who it is
+
+_EXTENSION = "outrider.link"
+_MISSED_PINGS = 2
+_CLOSE_PATIENCE_S = 10
+_MAX_UNSENT_BYTES = 64 * 1024**2
+_RESTARTING = 1012
+
+
+class Link(WebSocketsSansIOProtocol):
+    _unanswered_pings = 0
+
+    def allow_frames_up_to(self, size: int) -> None:
+        """From the frame after the next one."""
+        self.conn.max_message_size = size
+
+    def begin_close(self, code: int, reason: str = "") -> None:
+        """Says goodbye, and goes on delivering frames until the peer has said it too."""
+        if self.conn.state is State.OPEN and not self.transport.is_closing():
+            self.conn.send_close(code, reason)
+            self.transport.write(b"".join(self.conn.data_to_send()))
+            self.close_timer = self.loop.call_later(_CLOSE_PATIENCE_S, self.transport.abort)
+
+    def handle_connect(self, event: Request) -> None:
+        super().handle_connect(event)
+        if not self.close_sent:
+            self.scope["extensions"][_EXTENSION] = {"link": self}
+
+    def data_received(self, data: bytes) -> None:
+        self._unanswered_pings = 0
+        super().data_received(data)
+
+    def handle_ping(self) -> None:
+        super().handle_ping()
+        if self.transport.get_write_buffer_size() > _MAX_UNSENT_BYTES:  # pings, but never reads
+            self.transport.abort()
+
+    def handle_parser_exception(self) -> None:
+        self.handle_events()  # the good frames that came before the bad one
+        if self.conn.close_sent:
+            super().handle_parser_exception()
+        else:
+            self.transport.abort()
+
+    def send_keepalive_ping(self) -> None:
+        if self.read_paused:
+            self._unanswered_pings = 0  # we are the ones not listening
+        if self._unanswered_pings >= _MISSED_PINGS:
+            self.transport.abort()
+        elif self.conn.state is State.OPEN:
+            self._unanswered_pings += 1
+            super().send_keepalive_ping()
+
+    def retire(self, within: float) -> None:
+        """Each socket leaves at a moment of its own, so the other gateways meet no stampede."""
+        self.loop.call_later(random.uniform(0, within), self.begin_close, _RESTARTING)
+
+    def shutdown(self) -> None:
+        if self.conn.state is State.CONNECTING:
+            super().shutdown()
+        else:
+            self.begin_close(_RESTARTING)
+
+
+def link_of(scope: Scope) -> Link:
+    link: Link = scope["extensions"][_EXTENSION]["link"]
+    return link
