@@ -29,7 +29,9 @@ class Team:
 
 def clean_environment():
     """This process's environment, without the settings of whoever runs the tests."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("OUTRIDER_")}
+    # Without cached bytecode, each of the many processes that tests start takes seconds longer.
+    unwanted = ("OUTRIDER_", "PYTHONDONTWRITEBYTECODE")
+    return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
 
 
 class Fleet:

@@ -1,6 +1,7 @@
 """Starts a fleet of its own in a temporary directory, and plays the scenes on it."""
 
 import asyncio
+import logging
 import os
 import tempfile
 import time
@@ -23,6 +24,7 @@ _TIME_LIMIT_S = 60
 
 def run_demo(keep: bool) -> None:
     os.environ["no_proxy"] = LOOPBACK
+    logging.getLogger("outrider").setLevel(logging.ERROR)  # links are dropped on purpose
     # None of the user's settings, nor their `.env`: the demo must not touch a fleet of theirs.
     env = {name: value for name, value in os.environ.items() if not name.startswith("OUTRIDER_")}
     say("Starting Redis, a gateway and three Celery workers…")

@@ -49,6 +49,7 @@ def run_fleet(
             "OUTRIDER_PUBLIC_URL": url,
             "OUTRIDER_BLOB_URL": data.blobs.as_uri(),
             "OUTRIDER_LOG_FORMAT": "text",
+            "OUTRIDER_SHUTDOWN_S": "0",  # there is no other gateway for machines to move to
         }
         server = None
         if "OUTRIDER_REDIS_URL" not in env:
