@@ -24,7 +24,7 @@ async def open_session(
     paired_url, identity = journal.pairing() or (None, None)
     if code:
         home = url or read_settings().url or paired_url or DataDir().url() or DEFAULT_URL
-        home = _checked(home, allow_http)
+        home = checked_url(home, allow_http)
         try:
             session = await Session.pair(home, code.strip(), name or socket.gethostname())
         except AuthenticationError:
@@ -38,10 +38,10 @@ async def open_session(
             return session
     if not paired_url or not identity:
         raise CommandError("not paired yet: get a code from `outrider pair` and pass --pair CODE")
-    return Session(_checked(url, allow_http) if url else paired_url, identity)
+    return Session(checked_url(url, allow_http) if url else paired_url, identity)
 
 
-def _checked(text: str, allow_http: bool) -> str:
+def checked_url(text: str, allow_http: bool) -> str:
     try:
         url = AnyHttpUrl(text)
     except ValidationError:

@@ -1,0 +1,64 @@
+"""An app's side of a test: the few API calls that pair a device and follow a task."""
+
+from tests.support import eventually
+
+
+class App:
+    def __init__(self, team):
+        self.url = team.url
+        self.http = team.http
+
+    async def call(self, method, path, **body):
+        reply = await self.http.request(method, f"/v1{path}", json=body or None)
+        assert reply.is_success, reply.text
+        return reply.json() if reply.content else None
+
+    async def code(self, **fields):
+        return (await self.call("POST", "/pairing-codes", **{"slots": 2} | fields))["code"]
+
+    async def device(self, **expected):
+        """The team's only device, once it has these fields."""
+        listed = await eventually(
+            lambda: self.call("GET", "/devices"),
+            lambda page: page["items"] and page["items"][0].items() >= expected.items(),
+        )
+        return listed["items"][0]
+
+    async def submit(self, instruction, mode="auto", **fields):
+        fields = {"instruction": instruction, "policy": {"mode": mode}} | fields
+        return (await self.call("POST", "/tasks", **fields))["id"]
+
+    async def control(self, task, action, **body):
+        reply = await self.http.post(f"/v1/tasks/{task}/{action}", json=body)
+        assert reply.is_success, reply.text
+
+    async def reaches(self, task, state, timeout=30):
+        return await eventually(
+            lambda: self.call("GET", f"/tasks/{task}"),
+            lambda seen: seen["state"] == state,
+            timeout=timeout,
+        )
+
+    async def summary(self, task, timeout=30):
+        return (await self.reaches(task, "completed", timeout))["result"]["summary"]
+
+    async def reason(self, task):
+        return (await self.reaches(task, "failed"))["result"]["reason"]
+
+    async def agent_events(self, task):
+        page = await self.call("GET", f"/tasks/{task}/events?limit=200")
+        batches = [item["data"] for item in page["items"] if item["type"] == "task.progress"]
+        return [event for batch in batches for event in batch["events"]]
+
+    async def output(self, task):
+        return "".join(event.get("text", "") for event in await self.agent_events(task))
+
+    async def prints(self, task, text):
+        return await eventually(lambda: self.output(task), lambda output: text in output)
+
+    async def artifacts(self, task):
+        listed = (await self.call("GET", f"/tasks/{task}"))["artifacts"]
+        return {
+            each["name"]: (await self.http.get(f"/v1/tasks/{task}/artifacts/{each['n']}")).content
+            for each in listed
+        }

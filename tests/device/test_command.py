@@ -1,0 +1,175 @@
+"""`outrider device`, as a process, against the real fleet."""
+
+import asyncio
+import shlex
+import signal
+import stat
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support import Proxy, eventually
+from workers.cli._device import checked_url
+from workers.cli.failures import CommandError
+from workers.local.process import Process
+
+AGENT = shlex.join([sys.executable, str(Path(__file__).with_name("agent.py"))])
+
+
+@pytest.fixture
+def machine(fleet, tmp_path):
+    """Runs `outrider device` with these options, in place of the one that is running."""
+    env = fleet.env | {"OUTRIDER_API_KEY": "the owner's", "OUTRIDER_DEVICE_DIR": "state"}
+    process = Process("device", [], tmp_path / "log", lambda: True, env, tmp_path)
+
+    def start(*options):
+        process.command = [sys.executable, "-m", "workers", "device", *options]
+        process.start()
+        return process
+
+    yield start
+    process.kill()
+    print(process.log_file.read_text())
+
+
+@pytest.fixture
+async def device(app, machine):
+    paired = ["--url", app.url, "--pair", await app.code(slots=8)]
+    process = machine(*paired, "--auto", AGENT, "--confirm", f"{AGENT} 'with care'")
+    await app.device(online=True)
+    return process
+
+
+async def child_of(app, task):
+    return int((await app.prints(task, "\n")).split()[1])
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+async def test_the_command_gets_the_instruction_as_data_and_none_of_the_owners_keys(app, device):
+    instruction = "echo $(touch x); `id` | é \U0001f600 \x1b[31m\r\n"
+    assert await app.summary(await app.submit(instruction)) == instruction
+    assert await app.summary(await app.submit("env")) == "OUTRIDER_MODE OUTRIDER_OUTPUT []\n"
+    assert await app.reason(await app.submit("fail")) == (
+        "the command exited with code 1: no such branch"
+    )
+
+
+async def test_only_modes_with_a_command_are_offered_and_confirm_asks_first(app, device):
+    (runtime,) = (await app.device())["runtimes"]
+    assert runtime["capabilities"]["permissionModes"] == ["auto", "confirm"]
+    task = await app.submit("env", "confirm")
+    await app.reaches(task, "awaiting_approval")
+    assert await app.output(task) == ""
+    await app.control(task, "approve")
+    assert (await app.summary(task)).endswith("['with care']\n")
+
+    restricted = await app.submit("echo", policy={"mode": "auto", "allowTools": ["Read"]})
+    seen = await eventually(
+        lambda: app.call("GET", f"/tasks/{restricted}"),
+        lambda task: task["attempts"] and task["attempts"][0]["state"] == "declined",
+    )
+    assert "cannot honour policy.allowTools" in seen["attempts"][0]["reason"]
+
+
+async def test_regular_files_and_long_output_become_artifacts(app, device):
+    files, flood = await app.submit("files"), await app.submit("flood")
+    await app.summary(files)
+    assert await app.artifacts(files) == {
+        "large.bin": bytes(range(256)) * 1000,
+        "notes/é.txt": b"small",
+    }
+    assert [event["message"] for event in await app.agent_events(files)] == [
+        "link was not sent: it is not a regular file",
+        "pipe was not sent: it is not a regular file",
+    ]
+    await app.summary(flood)
+    assert (await app.artifacts(flood))["stdout.txt"].decode() == "é" * 200_000
+    assert await app.output(flood) == "é" * 200_000
+
+
+async def test_no_process_outlives_its_task(app, device):
+    cancelled, finished, interrupted = [await app.submit(v) for v in ("fork", "leave", "fork")]
+    overdue = await app.submit("fork", limits={"maxDurationMs": 3000})
+    children = [await child_of(app, task) for task in (cancelled, finished, overdue)]
+    assert not has_ended(children[0])
+    await app.control(cancelled, "cancel")
+    await app.summary(finished)
+    assert "limits.maxDurationMs" in await app.reason(overdue)
+    await eventually(lambda: all(map(has_ended, children)))
+
+    last = await child_of(app, interrupted)
+    assert not has_ended(last)
+    device.send(signal.SIGTERM)
+    assert await app.reason(interrupted) == "the device was shut down"
+    assert await asyncio.to_thread(device.wait, 30) == 0
+    await eventually(lambda: has_ended(last))
+
+
+async def test_after_a_crash_it_delivers_what_finished_and_fails_what_did_not(
+    app, fleet, machine, tmp_path
+):
+    async with Proxy(fleet.gateways[0].port) as proxy:
+        options = ["--url", proxy.url, "--pair", await app.code(), "--auto", AGENT]
+        device = machine(*options)
+        finishing, running = await app.submit("hold"), await app.submit("fork")
+        await app.prints(finishing, "holding")
+        child = await child_of(app, running)
+
+        proxy.cut()
+        (tmp_path / "release").touch()
+        kept = tmp_path / "state" / "unreported"
+        await eventually(lambda: any("task.complete" in f.read_text() for f in kept.glob("*.json")))
+        device.kill()
+        await eventually(lambda: has_ended(child))
+
+        proxy.restore()
+        machine(*options)  # with its used code, as from the shell's history
+        assert await app.summary(finishing) == "holding\nreleased\n"
+        assert await app.output(finishing) == "holding\nreleased\n"
+        assert await app.reason(running) == "the device restarted while the task was running"
+        assert await app.summary(await app.submit("echo again")) == "echo again"
+        await eventually(lambda: not any(kept.iterdir()))
+    assert stat.S_IMODE((tmp_path / "state" / "identity.json").stat().st_mode) == 0o600
+
+
+async def test_it_runs_once_per_identity_and_exits_when_revoked(app, fleet, device, tmp_path):
+    state = str(tmp_path / "state")
+    second = await asyncio.to_thread(fleet.cli, "device", "--auto", "cat", "--state-dir", state)
+    assert "another device is running" in second.stderr
+    await app.call("DELETE", f"/devices/{(await app.device())['id']}")
+    assert await asyncio.to_thread(device.wait, 30) == 1
+    assert "revoked this device: pair it again" in device.log_file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ([], "give a command for a mode"),
+        (["--auto", "no-such-program"], "no-such-program is not a program"),
+        (["--plan", "cat 'open"], "--plan: no closing quotation"),
+        (["--auto", "cat | wc"], "runs no shell"),
+        (["--auto", "cat"], "not paired yet"),
+        (["--auto", "cat", "--pair", "nonsense"], "wrong, used or out of date"),
+        (["--auto", "cat", "--pair", "x", "--url", "fleet"], "must look like"),
+    ],
+)
+def test_a_mistake_is_named(fleet, tmp_path, options, complaint):
+    ran = fleet.cli("device", "--state-dir", str(tmp_path), *options)
+    assert (ran.returncode, len(ran.stderr.splitlines())) == (1, 1)
+    assert complaint in ran.stderr
+
+
+def test_plain_http_is_for_this_machine_unless_allowed():
+    with pytest.raises(CommandError, match="--allow-http"):
+        checked_url("http://fleet.example", allow_http=False)
+    assert checked_url("http://fleet.example", allow_http=True) == "http://fleet.example"
+    assert checked_url(" http://[::1]:8750/ ", allow_http=False) == "http://[::1]:8750"
+    assert checked_url("https://fleet.example/x", allow_http=False) == "https://fleet.example"
