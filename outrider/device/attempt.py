@@ -14,6 +14,7 @@ from outrider.device.backoff import Backoff
 from outrider.device.errors import TaskFailedError
 from outrider.device.outbox import Outbox, line_of
 from outrider.device.session import Session
+from outrider.errors import ApiError
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +59,11 @@ class Attempt:
         given = self.offer.instruction
         if isinstance(given, str):
             return given
-        data = await self._backoff.persist(lambda: self._session.download(given.blob_ref))
+        try:
+            data = await self._backoff.persist(lambda: self._session.download(given.blob_ref))
+        except (ApiError, byok.ProtocolError) as error:
+            reason = f"the instruction could not be downloaded: {error}"
+            raise TaskFailedError(reason, retryable=True) from error
         return data.decode(errors="replace")
 
     async def progress(self, *events: str | byok.AgentEvent) -> None:

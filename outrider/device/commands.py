@@ -70,12 +70,7 @@ class CommandRunner:
             how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
             last_words = stderr[-_REASON_BYTES:].decode(errors="replace").strip()
             raise TaskFailedError(f"the command {how}{': ' if last_words else ''}{last_words}")
-        if len(stdout) > MAX_SUMMARY_BYTES:
-            await attempt.artifact("stdout.txt", stdout, "text/plain")
-            return "[The whole output is in stdout.txt.]\n" + stdout[-MAX_SUMMARY_BYTES:].decode(
-                errors="ignore"
-            )
-        return stdout.decode(errors="replace")
+        return await _summarise(attempt, stdout)
 
     async def _run(self, attempt: Attempt, given: str, folder: str) -> tuple[int, bytes, bytes]:
         mode = attempt.offer.policy.mode
@@ -111,6 +106,18 @@ async def _relay(attempt: Attempt, chunks: AsyncIterator[bytes]) -> bytes:
             await attempt.progress(text)
             await asyncio.sleep(_GATHER_S if len(chunk) < 4096 else 0)
     return bytes(whole)
+
+
+async def _summarise(attempt: Attempt, stdout: bytes) -> str:
+    if len(stdout) <= MAX_SUMMARY_BYTES:
+        return stdout.decode(errors="replace")
+    try:
+        await attempt.artifact("stdout.txt", stdout, "text/plain")
+        whole = "stdout.txt"
+    except ApiError:  # the work is done, so a refused upload must not fail it
+        whole = "the task's events"
+    end = stdout[-MAX_SUMMARY_BYTES:].decode(errors="ignore")
+    return f"[The whole output is in {whole}.]\n{end}"
 
 
 async def _hand_over(attempt: Attempt, folder: Path) -> None:

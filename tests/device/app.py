@@ -1,5 +1,6 @@
 """An app's side of a test: the few API calls that pair a device and follow a task."""
 
+from outrider.api.tasks import ENDED
 from tests.support import eventually
 
 
@@ -32,15 +33,16 @@ class App:
         reply = await self.http.post(f"/v1/tasks/{task}/{action}", json=body)
         assert reply.is_success, reply.text
 
-    async def reaches(self, task, state, timeout=30):
-        return await eventually(
+    async def reaches(self, task, state):
+        seen = await eventually(
             lambda: self.call("GET", f"/tasks/{task}"),
-            lambda seen: seen["state"] == state,
-            timeout=timeout,
+            lambda seen: seen["state"] in {state, *ENDED},
         )
+        assert seen["state"] == state, seen["result"]
+        return seen
 
-    async def summary(self, task, timeout=30):
-        return (await self.reaches(task, "completed", timeout))["result"]["summary"]
+    async def summary(self, task):
+        return (await self.reaches(task, "completed"))["result"]["summary"]
 
     async def reason(self, task):
         return (await self.reaches(task, "failed"))["result"]["reason"]
