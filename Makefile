@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n 2
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
 # The tests that use the shared fleet, and so can run on any topology.
 END_TO_END := -m end_to_end --workers 2

@@ -7,6 +7,8 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from outrider.api.status import Backlog, QueueStatus, RoleStatus, ServerStatus, Status
+from routing.dispatch.matching import RULES
+from routing.dispatch.waiting import explain
 from routing.errors import Unavailable
 from routing.status.safety import fleet_warnings, server_warnings
 from routing.store.client import Store
@@ -17,6 +19,7 @@ from routing.store.url import parse_redis_url
 ROLES = ("gateway", *get_args(Role))
 
 _SURVEY = Script("status/survey")
+_READ_TASK = Script("tasks/read")
 _SAMPLE = 3  # queued tasks explained in each partition; an explanation reads a team's devices
 
 Found = dict[str, Any]  # what survey.lua returns
@@ -90,7 +93,18 @@ async def _queue(store: Store, reached: dict[int, Found]) -> QueueStatus:
 
 
 async def _why_waiting(store: Store, partition: int, task: str) -> str | None:
-    raise NotImplementedError
+    """The rule against the device that came closest to taking it. None if it no longer waits."""
+    found = await store.run(_READ_TASK, partition, task=task)
+    if not found or "standing" not in found:
+        return None
+    if "retry_at" in found["task"]:
+        return "backoff"
+    if not (devices := found["standing"]["total"]):
+        return "no_devices"
+    excluded = (await explain(store, found["task"], found["standing"])).excluded
+    if sum(excluded.values()) < devices:
+        return "dispatcher"  # a device fits, and has not been offered it yet
+    return max(excluded, key=list(RULES).index)
 
 
 async def _add_servers(store: Store, partitions: Iterable[int], status: Status) -> None:

@@ -38,7 +38,7 @@ def test_everything_listens_on_loopback(running):
 
 def test_the_embedded_server_wants_its_password(running):
     with pytest.raises(redis.AuthenticationError):
-        redis.Redis("127.0.0.1", running.ready["redis_port"]).ping()
+        redis.from_url(f"redis://127.0.0.1:{running.ready['redis_port']}").ping()
 
 
 def test_other_commands_find_it_and_see_nothing_unsafe(running):
