@@ -1,0 +1,196 @@
+# promtool test rules alerts.test.yml
+# Each alert is quiet at one time and fires at another. Samples are a minute apart.
+rule_files: [alerts.yml]
+
+tests:
+  - interval: 1m
+    input_series:
+      - series: outrider_unreachable_partitions
+        values: 0x10 stale
+    alert_rule_test:
+      - {alertname: OutriderNoGateway, eval_time: 10m}
+      - alertname: OutriderNoGateway
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: "No gateway answers Prometheus."
+              runbook: docs/monitoring.md#outridernogateway
+
+  - interval: 1m
+    input_series:
+      - series: outrider_unreachable_partitions{instance="a"}
+        values: 0x20
+      - series: outrider_unreachable_partitions{instance="b"}
+        values: 0x9 5x10
+    alert_rule_test:
+      - {alertname: OutriderStoreUnreachable, eval_time: 10m}
+      - alertname: OutriderStoreUnreachable
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: "A gateway cannot reach 5 partitions of the store."
+              runbook: docs/monitoring.md#outriderstoreunreachable
+
+  - interval: 1m
+    input_series:
+      - series: outrider_live_processes{role="dispatcher"}
+        values: 2x9 0x10
+      - series: outrider_live_processes{role="commands"}
+        values: 1x20
+    alert_rule_test:
+      - {alertname: OutriderNoWorkers, eval_time: 11m}
+      - alertname: OutriderNoWorkers
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: page, role: dispatcher}
+            exp_annotations:
+              summary: "No dispatcher worker is at work."
+              runbook: docs/monitoring.md#outridernoworkers
+
+  - interval: 1m
+    input_series:
+      - series: outrider_backlog_oldest_seconds{role="redelivery",work="replay"}
+        values: 0+5x20
+      - series: outrider_backlog_oldest_seconds{role="dispatcher",work="dispatch"}
+        values: 1x20
+    alert_rule_test:
+      - {alertname: OutriderWorkersBehind, eval_time: 10m}
+      - alertname: OutriderWorkersBehind
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: page, role: redelivery}
+            exp_annotations:
+              summary: "The redelivery workers are more than 30 s behind."
+              runbook: docs/monitoring.md#outriderworkersbehind
+
+  - interval: 1m
+    input_series:
+      - series: outrider_redis_warnings{code="memory_low"}
+        values: 0x9 1x10
+      - series: outrider_redis_warnings{code="eviction"}
+        values: 1x20
+    alert_rule_test:
+      - {alertname: OutriderRedisFailing, eval_time: 9m}
+      - alertname: OutriderRedisFailing
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: page, code: memory_low}
+            exp_annotations:
+              summary: "Redis is about to refuse writes, or does: memory_low."
+              runbook: docs/monitoring.md#outriderredisfailing
+
+  - interval: 1m
+    input_series:
+      - series: outrider_redis_warnings{code="eviction"}
+        values: 1x20
+      - series: outrider_redis_warnings{code="unknown_fsync"}
+        values: 1x20
+      - series: outrider_redis_warnings{code="lazy_fsync"}
+        values: 0x20
+    alert_rule_test:
+      - {alertname: OutriderRedisUnsafe, eval_time: 14m}
+      - alertname: OutriderRedisUnsafe
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: ticket, code: eviction}
+            exp_annotations:
+              summary: "Redis is set up unsafely: eviction."
+              runbook: docs/monitoring.md#outriderredisunsafe
+
+  - interval: 1m
+    input_series:
+      - series: outrider_redis_round_trip_seconds_bucket{le="0.1"}
+        values: 0+100x20 2090+90x19
+      - series: outrider_redis_round_trip_seconds_bucket{le="0.5"}
+        values: 0+100x40
+      - series: outrider_redis_round_trip_seconds_bucket{le="+Inf"}
+        values: 0+100x40
+    alert_rule_test:
+      - {alertname: OutriderRedisSlow, eval_time: 20m}
+      - alertname: OutriderRedisSlow
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: "One Redis round trip in a hundred takes over 250 ms."
+              runbook: docs/monitoring.md#outriderredisslow
+
+  - interval: 1m
+    input_series:
+      - series: outrider_queued_oldest_seconds
+        values: 0+60x30
+    alert_rule_test:
+      - {alertname: OutriderTasksStuck, eval_time: 19m}
+      - alertname: OutriderTasksStuck
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: "A task has waited for a device for more than 15 minutes."
+              runbook: docs/monitoring.md#outridertasksstuck
+
+  - interval: 1m
+    input_series:
+      - series: outrider_attempts_ended_total{outcome="completed"}
+        values: 0+10x50
+      - series: outrider_attempts_ended_total{outcome="lost"}
+        values: 0+1x20 30+10x29
+    alert_rule_test:
+      - {alertname: OutriderAttemptsLost, eval_time: 20m}
+      - alertname: OutriderAttemptsLost
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: "More than a fifth of attempts end in silence."
+              runbook: docs/monitoring.md#outriderattemptslost
+
+  - interval: 1m
+    input_series:
+      - series: outrider_bells_total{outcome="failed"}
+        values: 0 1x19 2+1x20
+      - series: outrider_bells_total{outcome="published"}
+        values: 0+10x40
+    alert_rule_test:
+      - {alertname: OutriderBrokerFailing, eval_time: 15m}
+      - alertname: OutriderBrokerFailing
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: "Celery's broker refuses messages, so work starts late."
+              runbook: docs/monitoring.md#outriderbrokerfailing
+
+  - interval: 1m
+    input_series:
+      - series: outrider_dead_letters
+        values: 0x9 2x10
+    alert_rule_test:
+      - {alertname: OutriderDeadLetters, eval_time: 9m}
+      - alertname: OutriderDeadLetters
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: "2 work items broke their handler and were set aside."
+              runbook: docs/monitoring.md#outriderdeadletters
+
+  - interval: 1m
+    input_series:
+      - series: outrider_channel_deliveries_total{provider="slack",outcome="delivered"}
+        values: 0+10x20 200x29
+      - series: outrider_channel_deliveries_total{provider="slack",outcome="failed"}
+        values: 0+1x50
+      - series: outrider_channel_deliveries_total{provider="github",outcome="delivered"}
+        values: 0+1x50
+    alert_rule_test:
+      - {alertname: OutriderChatFailing, eval_time: 20m}
+      - alertname: OutriderChatFailing
+        eval_time: 49m
+        exp_alerts:
+          - exp_labels: {severity: ticket, provider: slack}
+            exp_annotations:
+              summary: "Most messages to slack are not delivered."
+              runbook: docs/monitoring.md#outriderchatfailing

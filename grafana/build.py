@@ -1,0 +1,139 @@
+"""What each dashboard shows."""
+
+from pathlib import Path
+
+from grafana_foundation_sdk.cog.encoder import JSONEncoder
+
+from grafana.panels import board, graph, levels, number, quantiles, rates
+
+DIRECTORY = Path(__file__).parent / "dashboards"
+
+_OVERVIEW = board(
+    "overview",
+    "fleet overview",
+    [
+        number("Device connections", "sum(outrider_connections)"),
+        number("Queued tasks", "max(outrider_queued_tasks)"),
+        number("Oldest queued task", "max(outrider_queued_oldest_seconds)", "s", red_from=900),
+        number("Workers behind by", "max(outrider_backlog_oldest_seconds)", "s", red_from=30),
+        number("Redis warnings", "sum(max by (code) (outrider_redis_warnings))", red_from=1),
+        number("Dead letters", "max(outrider_dead_letters)", red_from=1),
+        rates("Tasks submitted", "Tasks accepted.", "tasks_submitted"),
+        rates("Tasks ended", "By final state, and its code.", "tasks_ended", "state", "code"),
+        graph(
+            "Device connections",
+            "Open sockets and held polls.",
+            "short",
+            {"{{transport}}": "sum by (transport) (outrider_connections)"},
+        ),
+        levels("Live processes", "Those at work, by role.", "short", "live_processes", "role"),
+        graph(
+            "Backlog",
+            "Items that wait for a role's workers. Autoscaling follows this.",
+            "short",
+            {"{{role}}": "sum by (role) (max by (role, work) (outrider_backlog_items))"},
+        ),
+        levels(
+            "Oldest item",
+            "How far each role's workers are behind.",
+            "s",
+            "backlog_oldest_seconds",
+            "role",
+        ),
+        quantiles(
+            "Redis round trip",
+            "One pipeline, with its fsync and its wait for replicas.",
+            "s",
+            "redis_round_trip_seconds",
+        ),
+        levels("Redis memory", "On all primaries.", "bytes", "redis_memory_bytes"),
+        levels(
+            "Unreachable partitions",
+            "As the worst-placed gateway sees it.",
+            "short",
+            "unreachable_partitions",
+        ),
+    ],
+)
+
+_DISPATCH = board(
+    "dispatch",
+    "dispatch and redelivery",
+    [
+        levels("Queued tasks", "Waiting for a device.", "short", "queued_tasks"),
+        levels("Oldest queued task", "In any team.", "s", "queued_oldest_seconds"),
+        levels(
+            "Why tasks wait",
+            "The three oldest of each partition, by the rule against the device that came closest.",
+            "short",
+            "waiting_tasks",
+            "reason",
+        ),
+        quantiles(
+            "Dispatch latency",
+            "From submit to the first offer, so it includes waiting for a device.",
+            "s",
+            "dispatch_latency_seconds",
+        ),
+        rates("Attempts ended", "Each is one offer to one device.", "attempts_ended", "outcome"),
+        rates("Work items handled", "By work stream.", "work_items", "stream", "outcome"),
+        quantiles(
+            "Replay size", "Messages released after a reconnect.", "short", "replay_messages"
+        ),
+        quantiles("Replay lag", "From a reconnect until live again.", "s", "replay_lag_seconds"),
+        rates(
+            "Celery bells",
+            "Tasks published to wake a worker. They fail while the broker is away.",
+            "bells",
+            "outcome",
+        ),
+        rates(
+            "Envelopes from devices",
+            "By what became of them.",
+            "envelopes",
+            "type",
+            "outcome",
+            only='{direction="in"}',
+        ),
+        rates(
+            "Envelopes to devices",
+            "Replays count again.",
+            "envelopes",
+            "type",
+            only='{direction="out"}',
+        ),
+        levels("Backlog by work", "Streams and overdue timers.", "short", "backlog_items", "work"),
+    ],
+)
+
+_HOSTS = board(
+    "hosts",
+    "hosts and channels",
+    [
+        rates("Commands accepted", "By operation and origin.", "commands", "op", "origin"),
+        rates("Commands ended", "By outcome, or else last state.", "commands_ended", "op", "end"),
+        quantiles(
+            "Command routing",
+            "From accepting a command to waking its host.",
+            "s",
+            "command_routing_seconds",
+        ),
+        rates("Runs ended", "Runs that commands started.", "runs_ended", "state"),
+        rates("Session events", "Published by hosts.", "session_events"),
+        rates("Automation runs", "Ticks and triggers.", "automation_runs", "cause", "outcome"),
+        rates("Chat requests", "From providers.", "channel_events", "provider", "outcome"),
+        rates("Chat deliveries", "Posts and edits.", "channel_deliveries", "provider", "outcome"),
+        rates("Webhook deliveries", "Attempts to deliver.", "webhook_deliveries", "outcome"),
+    ],
+)
+
+
+def rendered() -> dict[Path, str]:
+    encoder = JSONEncoder(sort_keys=True, indent=2)
+    built = [each.build() for each in (_OVERVIEW, _DISPATCH, _HOSTS)]
+    return {DIRECTORY / f"{each.uid}.json": encoder.encode(each) + "\n" for each in built}
+
+
+if __name__ == "__main__":
+    for path, text in rendered().items():
+        path.write_text(text, encoding="utf-8")
