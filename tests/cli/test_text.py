@@ -107,16 +107,20 @@ def test_a_download_overwrites_nothing_and_leaves_no_half_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("summary", "printed"), [("one two", "one two\n"), ("Done.", "one two\nDone.\n")]
+    ("summary", "added"),
+    [("one two\nwarning\nthree", ""), ("one two\nthree\n", ""), ("Done.", "Done.\n")],
 )
-def test_a_summary_is_printed_only_if_it_says_something_new(capsys, summary, printed):
+def test_a_summary_is_printed_only_if_it_says_something_new(capsys, summary, added):
     steps = [
         {"type": "progress", "text": "one "},
         {"type": "tool_use", "tool": "Bash", "input": {"command": "ls"}},
         {"type": "from_a_later_release"},
-        {"type": "progress", "text": "two"},
+        {"type": "progress", "text": "two\nwarning\nthree"},
     ]
     transcript = Transcript()
     transcript.show(Event(id=1, type="task.progress", at=datetime.now(UTC), data={"events": steps}))
     transcript.close(summary)
-    assert capsys.readouterr() == (printed, '· Bash {"command": "ls"}\n')
+    assert capsys.readouterr() == (
+        f"one two\nwarning\nthree\n{added}",
+        '· Bash {"command": "ls"}\n',
+    )

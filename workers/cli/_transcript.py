@@ -22,10 +22,13 @@ class Transcript:
     def show(self, event: Event) -> None:
         if event.type == "task.progress":
             for step in event.data.get("events", []):
-                if step["type"] == "progress":
-                    self._words(step["text"])
-                elif remark := _step_remark(step):
-                    self.remark(remark)
+                match step:
+                    case {"type": "progress", "text": str(text)}:
+                        self._words(text)
+                    case _ if remark := _step_remark(step):
+                        self.remark(remark)
+            if event.data.get("truncated"):
+                self.remark("cut short: the whole of this output is among the artifacts")
         elif remark := _event_remark(event.type, event.data):
             self.remark(remark)
 
@@ -35,9 +38,9 @@ class Transcript:
         note(f"· {one_line(text)}")
 
     def close(self, summary: str | None = None) -> None:
-        """Stock daemons repeat their whole output as the summary: print it only if it is news."""
+        """Most devices repeat their output as the summary: print it only if it is news."""
         self._end_line()
-        if summary and _letters(summary) not in _letters("".join(self._said)):
+        if summary and not _repeats(summary, "".join(self._said)):
             self._words(summary)
             self._end_line()
 
@@ -53,8 +56,13 @@ class Transcript:
             self._in_mid_line = False
 
 
-def _letters(text: str) -> str:
-    return "".join(text.split())
+def _repeats(summary: str, said: str) -> bool:
+    """Whether it was said whole, or most of its lines were, with others in between."""
+    lines = set(said.splitlines())
+    known = sum(
+        len(line) for line in summary.splitlines(keepends=True) if line.rstrip("\r\n") in lines
+    )
+    return known > len(summary) / 2 or "".join(summary.split()) in "".join(said.split())
 
 
 def _step_remark(step: Mapping[str, Any]) -> str | None:
@@ -88,6 +96,8 @@ def _event_remark(kind: str, data: Mapping[str, Any]) -> str | None:
             return f"answered on the device: {data.get('decision')}"
         case "task.steer":
             return one_line(f"steered: {data.get('text')}", _DETAIL_WIDTH)
+        case "task.truncated":
+            return "the output is too long to keep; the result will still come"
         case "attempt.ended":
             return f"attempt {data.get('state')}: {data.get('reason') or 'no reason given'}"
     return None

@@ -42,7 +42,8 @@ def run(
         _repeated("--require", "CAPABILITY", "steer, resume or approval_interactive."),
     ] = None,
     label: Annotated[
-        list[str] | None, _repeated("--label", "NAME=VALUE", "A label the device must have.")
+        list[str] | None,
+        Option("--label", "-l", metavar="NAME=VALUE", help="The device must have it. Repeatable."),
     ] = None,
     device: Annotated[str | None, Option(metavar="ID", help="Run on this device only.")] = None,
     requester: Annotated[str | None, Option(metavar="ID", help="Act for this user.")] = None,
