@@ -52,7 +52,7 @@ def end_turn(frame):
 
 threading.Thread(target=pass_input, daemon=True).start()
 for frame in runtime.stdout:
-    if json.loads(frame)["type"] in ("result", "agent_end"):
+    if json.loads(frame)["type"] in ("result", "agent_end", "agent_settled"):
         threading.Thread(target=end_turn, args=[frame], daemon=True).start()
     else:
         os.write(1, frame)
