@@ -1,0 +1,42 @@
+"""A quantity that is measured, and what it is held to."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    unit: str
+    must: float | None = None
+    aim: float | None = None
+
+    def share_of_limit(self, value):
+        """1 at `must`, and less is better, whichever way the figure itself runs."""
+        return self.must / value if self.aim > self.must else value / self.must
+
+    def verdict(self, value):
+        if self.must is None:
+            return ""
+        if self.share_of_limit(value) <= self.share_of_limit(self.aim):
+            return "aim met"
+        return "must met" if self.share_of_limit(value) <= 1 else "missed"
+
+
+def cpu_figures(figure, used, count):
+    """`used` for each of `count` things, in the figure's unit: the total, then each process."""
+    if used.total is None:
+        return {}
+    scale = {"CPU-s": 1, "core": 1, "ms": 1e3, "µs": 1e6}[figure.unit] / count
+    parts = {part_of(figure, name): cpu_s * scale for name, cpu_s in used.by_process.items()}
+    return {figure: used.total * scale, **parts}
+
+
+@dataclass(frozen=True)
+class Part(Figure):
+    """One process's share of a figure."""
+
+    process: str = ""
+
+
+def part_of(figure, process):
+    return Part(figure.title, figure.unit, process=process)
