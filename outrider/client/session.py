@@ -3,11 +3,13 @@
 import asyncio
 import json
 import random
+import string
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel, ValidationError
@@ -134,7 +136,9 @@ def _prepare(
     session: Session | AsyncSession, request: Request, retry_s: float | None
 ) -> tuple[httpx.Request, Retries]:
     http, patience = session.http, session.patience
-    headers, content = dict(request.headers), None
+    # A caller's idempotency key may hold any text, and a header may not.
+    headers = {name: quote(value, string.punctuation) for name, value in request.headers.items()}
+    content = None
     if request.body is not None:
         headers["Content-Type"] = "application/json"
         content = json.dumps(_given(request.body), default=_plain)

@@ -57,6 +57,14 @@ def test_an_instruction_file_in_another_encoding_is_refused_by_name(tmp_path, en
         read_text(tmp_path / "task.txt")
 
 
+def test_an_instruction_that_the_api_would_refuse_is_not_read_to_its_end(tmp_path):
+    with (tmp_path / "huge.txt").open("w") as file:
+        file.write("x" * 17 * 2**20)
+        file.write("\0")  # reading this far would give another complaint
+    with pytest.raises(CommandError, match="over 16 MiB"):
+        read_text(tmp_path / "huge.txt")
+
+
 def test_durations_and_times_are_read_as_people_type_them():
     assert [seconds(text) for text in ("90", "1.5m", " 2 H ", "7d")] == [90, 90, 7200, 604800]
     assert moment("2026-03-01T14:00+02:00") == datetime(2026, 3, 1, 12, tzinfo=UTC)

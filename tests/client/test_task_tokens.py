@@ -1,11 +1,20 @@
 """What a browser can do with a token for one task."""
 
+import asyncio
+import json
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
 from httpx_sse import aconnect_sse
 
 from tests.client.stage import Stage
-from tests.support import eventually
+from tests.support import eventually, require_program
 
-APP = "https://app.example.com"
+MANUAL = Path(__file__).parents[2] / "docs" / "api.md"
 
 
 async def test_a_token_follows_and_approves_its_task_in_its_makers_name(stage):
@@ -63,20 +72,57 @@ async def test_a_token_ends_with_its_time_or_its_key(stage):
     assert await status(lasting) == 401
 
 
-async def test_only_listed_origins_may_call_the_api(stage, start_fleet):
-    async def allowed(stage, origin):
-        asking = {
-            "Access-Control-Request-Method": "POST",
-            "Access-Control-Request-Headers": "content-type,idempotency-key,last-event-id",
-        }
-        headers = {"Origin": origin}
-        preflight = await stage.anyone.options("/v1/tasks/t/approve", headers=headers | asking)
-        refusal = await stage.anyone.get("/v1/tasks/t", headers=headers)  # a page must read these
-        return [
-            reply.headers.get("Access-Control-Allow-Origin") for reply in (preflight, refusal)
-        ], preflight.is_success
+async def allowed_origins(stage, origin):
+    """What a preflight allows, and what a refusal does: a page must be able to read those too."""
+    asking = {
+        "Origin": origin,
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Headers": "content-type,idempotency-key,last-event-id",
+    }
+    preflight = await stage.anyone.options("/v1/tasks/t/approve", headers=asking)
+    refusal = await stage.anyone.get("/v1/tasks/t", headers={"Origin": origin})
+    allowed = [reply.headers.get("Access-Control-Allow-Origin") for reply in (preflight, refusal)]
+    return preflight.is_success, allowed
 
-    assert await allowed(stage, APP) == ([None, None], False)
-    async with Stage(start_fleet(workers=0, cors_origins=APP).new_team()) as open_to_app:
-        assert await allowed(open_to_app, APP) == ([APP, APP], True)
-        assert await allowed(open_to_app, "https://other.example") == ([None, None], False)
+
+@contextmanager
+def browsing(chromium, url, profile):
+    command = [
+        *(chromium, "--headless", "--no-sandbox", f"--user-data-dir={profile}"),
+        *("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+        *("--remote-debugging-port=0", url),  # without it, a headless browser exits once loaded
+    ]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as browser:
+        try:
+            yield
+        finally:
+            os.killpg(browser.pid, signal.SIGKILL)
+
+
+async def test_by_default_no_other_origin_may_call_the_api(stage):
+    assert await allowed_origins(stage, "https://app.example.com") == (False, [None, None])
+
+
+async def test_the_manuals_script_approves_a_task_from_a_listed_origin(start_fleet, tmp_path):
+    chromium = require_program("chromium")
+    (script,) = re.findall(r"```js\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+
+    async def serve_page(reader, writer):
+        await reader.read(65536)
+        writer.write(f"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{page}".encode())
+        writer.close()
+
+    site = await asyncio.start_server(serve_page, "127.0.0.1", 0)
+    origin = f"http://127.0.0.1:{site.sockets[0].getsockname()[1]}"
+    fleet = await asyncio.to_thread(start_fleet, cors_origins=origin)
+    async with site, Stage(fleet.new_team()) as stage:
+        assert await allowed_origins(stage, origin) == (True, [origin, origin])
+        assert await allowed_origins(stage, "https://other.example") == (False, [None, None])
+
+        await stage.device()
+        task = await stage.api.tasks.submit("ask first")
+        token = (await stage.api.tasks.token(task.id, ["approve"])).token
+        given = f"const [server, id, token] = {json.dumps([fleet.url, task.id, token])};"
+        page = f"<script>{given} confirm = () => true; {script}</script>"
+        with browsing(chromium, origin, tmp_path):
+            assert (await stage.api.tasks.wait(task.id, timeout=90)).state == "completed"

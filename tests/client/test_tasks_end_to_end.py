@@ -72,10 +72,10 @@ async def test_a_submission_whose_reply_is_lost_makes_one_task(stage, fleet):
 
 async def test_a_key_of_ones_own_returns_the_first_task_or_a_conflict(stage):
     submit = stage.api.tasks.submit
-    first = await submit("a", idempotency_key="job-1")
-    assert (await submit("a", idempotency_key="job-1")).id == first.id
+    first = await submit("a", idempotency_key="café\nn° 1")
+    assert (await submit("a", idempotency_key="café\nn° 1")).id == first.id
     with pytest.raises(errors.ConflictError):
-        await submit("b", idempotency_key="job-1")
+        await submit("b", idempotency_key="café\nn° 1")
 
 
 async def test_a_wait_that_runs_out_leaves_the_task_alone(stage):

@@ -12,7 +12,7 @@ from workers.cli.failures import CommandError
 
 __all__ = ["Labels", "Limit", "Yes", "confirm", "moment", "pairs", "read_text", "seconds"]
 
-MAX_TEXT_BYTES = 100 * 2**20
+MAX_TEXT_BYTES = 16 * 2**20  # the most that the API takes in one request
 _DURATION = re.compile(r"\s*(\d{1,9}(?:\.\d+)?)\s*([smhd]?)\s*", re.IGNORECASE)
 _UNIT_S = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
