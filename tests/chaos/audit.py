@@ -1,0 +1,117 @@
+"""What the fleet holds once a run has settled, and what it should no longer hold."""
+
+import asyncio
+import json
+from collections import Counter
+
+from routing.access.principal import Principal
+from routing.ids import DEFAULT_TEAM
+from routing.settings import Settings
+from routing.store.client import Store
+from routing.tasks.events import read_events
+from tests.support.leaks import leaked_keys
+from tests.support.topologies import connect
+
+_ENDINGS = {"task.completed", "task.failed", "task.cancelled", "command.ended"}
+
+# Keys that only work in progress has a use for.
+_OF_LIVE_WORK = {
+    *("task_offer", "task_seen", "task_sent", "running", "queued", "line", "lines", "classes"),
+    *("open_commands", "command_line", "project_lines", "host_commands", "host_runs"),
+    *("session_runs", "host_load", "dead_letters"),
+}
+# What a fleet with no team but `default` may keep with no expiry.
+_OF_THE_FLEET = {"format", "work", "last_tick", "teams_made", "operator_key", "last_command"}
+_OF_A_TEAM = {"team", "teams", "api_key"}
+
+
+async def read_back(fleet, api, team, ledger):
+    """Through the API, but for the tasks' logs, which are too many to ask for one by one."""
+    tasks = {task["id"]: task async for task in api.items(team.key, "/tasks")}
+    ledger.stored_tasks |= tasks
+    async for event in api.items(team.key, "/events"):
+        if event["type"] in _ENDINGS:
+            ledger.announced_endings[event["data"][event["type"].partition(".")[0]]] += 1
+
+    store, admin, ids = Store(Settings(**fleet.settings)), Principal(team.id, "admin", ""), [*tasks]
+    try:
+        for start in range(0, len(ids), 200):
+            batch = ids[start : start + 200]
+            pages = await asyncio.gather(*(read_events(store, admin, id, 0, 500) for id in batch))
+            for id, page in zip(batch, pages, strict=True):
+                events = map(json.loads, page.lines.values())
+                ledger.stored_events[id] = [(event["type"], event["data"]) for event in events]
+    finally:
+        await store.close()
+
+    if ledger.commands:
+        ledger.stored_commands |= {c["id"]: c async for c in api.items(team.key, "/commands")}
+        async for session in api.items(team.key, "/sessions"):
+            events = api.items(team.key, f"/sessions/{session['id']}/events")
+            ledger.stored_seqs[session["id"]] = [event["id"] async for event in events]
+
+
+async def slots_held(api, teams, paths):
+    return [
+        f"{machine['id']} still has {machine['running']} slots taken"
+        for team in teams
+        for path in paths
+        async for machine in api.items(team.key, path)
+        if machine["running"]
+    ]
+
+
+def remains_of_work(topology):
+    """Whatever shows that work is under way. A fleet at rest has none of it."""
+    found = [f"{name} never expires" for name in leaked_keys(topology)]
+    for client, names in _keys(topology):
+        for name in names:
+            family = _family(name)
+            if (
+                family in _OF_LIVE_WORK
+                or name.endswith(":due:task_deadlines")
+                or (family in ("work", "changes") and client.xlen(name))
+                or (family == "work" and client.xinfo_groups(name))
+            ):
+                found.append(f"{name} is left")
+        channels = client.execute_command("PUBSUB", "SHARDCHANNELS", "outrider:*")
+        found += [f"{name} is still watched" for name in channels if _family(name) != "gateway"]
+    return found
+
+
+def remains_of_teams(topology):
+    """Keys that will never go, once every team but `default` has been deleted."""
+    found, of_teams = [], Counter()
+    for client, names in _keys(topology):
+        pipeline = client.pipeline(transaction=False)
+        for name in names:
+            pipeline.ttl(name)
+        for name, ttl in zip(names, pipeline.execute(), strict=True):
+            family = _family(name)
+            if ttl == -1 and family not in _OF_THE_FLEET and DEFAULT_TEAM not in name:
+                of_teams[family] += 1
+                if family not in _OF_A_TEAM or of_teams[family] > 1:
+                    found.append(f"{name} outlives its team")
+    return found
+
+
+def errors_logged(fleet):
+    """Outages are logged as warnings. An error of Outrider's own means that it met a bug."""
+    found = Counter()
+    for process in fleet.services:
+        for line in fleet.logs(process).splitlines():
+            if '"level": "error"' in line or '"level": "critical"' in line:
+                record = json.loads(line)
+                if not record["logger"].startswith(("celery", "kombu")):
+                    found[f"{process.name} logged {record['message']}: {record.get('error')}"] += 1
+    return [f"{line} ({count} times)" for line, count in found.items()]
+
+
+def _keys(topology):
+    for server in topology.primaries():
+        with connect(server) as client:
+            yield client, list(client.scan_iter("outrider:*", count=10_000))
+
+
+def _family(name):
+    return name.split(":")[2]

@@ -1,0 +1,251 @@
+"""The faults. Each is a block: the fault holds inside it, and is mended on the way out.
+
+One marked `survivable` leaves enough of the fleet standing, so work must flow while it holds.
+"""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from redis.crc import key_slot
+
+from routing.ids import partition_of
+from routing.store.layout import prefix
+from tests.chaos.cluster import ask, move_slot, owner_of
+from tests.support import eventually
+
+_EVERYWHERE = ("single", "tls", "sentinel", "cluster")
+_ONE_SERVER = ("single", "tls")
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    strike: Callable
+    survivable: bool
+    topologies: tuple
+    longest_s: float  # how long it may hold, unless work takes longer to flow again
+
+
+FAULTS = {}
+
+
+def _fault(*, survivable, topologies=_EVERYWHERE, longest_s=1):
+    def register(strike):
+        name = strike.__name__
+        FAULTS[name] = Fault(name, asynccontextmanager(strike), survivable, topologies, longest_s)
+
+    return register
+
+
+@asynccontextmanager
+async def _killed(stage, *processes):
+    for process in processes:
+        process.kill()
+    yield
+    await asyncio.to_thread(stage.fleet.restart, *processes)
+
+
+@asynccontextmanager
+async def _frozen(stage, process):
+    stage.fleet.freeze(process)
+    try:
+        yield
+    finally:
+        stage.fleet.thaw(process)
+
+
+def _a_gateway(stage, rng):
+    return rng.choice(stage.fleet.gateways)
+
+
+def _a_worker(stage, rng):
+    role = rng.choice(["dispatcher", *stage.fleet.workers])
+    return rng.choice(stage.fleet.workers[role])
+
+
+def _a_busy_slot(stage, rng):
+    return key_slot(prefix(partition_of(rng.choice(stage.senders).team.id)).encode())
+
+
+async def _a_primary(stage, rng):
+    if stage.topology == "cluster":
+        return await asyncio.to_thread(owner_of, stage.fleet.redis, _a_busy_slot(stage, rng))
+    return (await asyncio.to_thread(stage.fleet.redis.primaries))[0]
+
+
+@_fault(survivable=True)
+async def kill_a_gateway(stage, rng):
+    async with _killed(stage, _a_gateway(stage, rng)):
+        yield
+
+
+@_fault(survivable=True)
+async def stop_a_gateway(stage, rng):
+    gateway = _a_gateway(stage, rng)
+    gateway.send(signal.SIGTERM)
+    yield
+    if (code := await asyncio.to_thread(gateway.wait, 45)) != 0:
+        stage.ledger.surprises.append(f"after SIGTERM, {gateway.name} had exit code {code}")
+    await asyncio.to_thread(stage.fleet.restart, gateway)
+
+
+@_fault(survivable=True, longest_s=8)
+async def freeze_a_gateway(stage, rng):
+    async with _frozen(stage, _a_gateway(stage, rng)):
+        yield
+
+
+@_fault(survivable=False)
+async def kill_both_gateways(stage, rng):
+    async with _killed(stage, *stage.fleet.gateways):
+        yield
+
+
+@_fault(survivable=True)
+async def kill_a_worker(stage, rng):
+    async with _killed(stage, _a_worker(stage, rng)):
+        yield
+
+
+@_fault(survivable=True, longest_s=8)
+async def freeze_a_worker(stage, rng):
+    async with _frozen(stage, _a_worker(stage, rng)):
+        yield
+
+
+@_fault(survivable=False)
+async def kill_both_dispatchers(stage, rng):
+    async with _killed(stage, *stage.fleet.workers["dispatcher"]):
+        yield
+
+
+@_fault(survivable=False)
+async def kill_both_of_another_role(stage, rng):
+    async with _killed(stage, *stage.fleet.workers[rng.choice(["redelivery", "commands"])]):
+        yield
+
+
+@_fault(survivable=False, topologies=_ONE_SERVER, longest_s=4)
+async def restart_redis(stage, rng):
+    async with _killed(stage, await _a_primary(stage, rng)):
+        yield
+
+
+@_fault(survivable=False, topologies=_ONE_SERVER, longest_s=8)
+async def freeze_redis(stage, rng):
+    async with _frozen(stage, await _a_primary(stage, rng)):
+        yield
+
+
+@_fault(survivable=True)
+async def drop_redis_connections(stage, rng):
+    primary = await _a_primary(stage, rng)
+    for _ in range(10):
+        for kind in ("normal", "pubsub"):
+            await asyncio.to_thread(ask, primary, "CLIENT", "KILL", "TYPE", kind)
+        await asyncio.sleep(0.1)
+    yield
+
+
+@_fault(survivable=True, topologies=("sentinel",))
+async def kill_the_primary(stage, rng):
+    async with _killed(stage, await _a_primary(stage, rng)):
+        yield
+
+
+@_fault(survivable=True, topologies=("sentinel",))
+async def freeze_the_primary(stage, rng):
+    """It wakes to find itself replaced, and for a while does not know it."""
+    async with _frozen(stage, await _a_primary(stage, rng)):
+        yield
+
+
+@_fault(survivable=True, topologies=("cluster",))
+async def fail_a_shard_over(stage, rng):
+    """The shard takes writes again once its old primary is back, as the replica to wait for."""
+    cluster, primary = stage.fleet.redis, await _a_primary(stage, rng)
+    async with _killed(stage, primary):
+        await eventually(lambda: asyncio.to_thread(cluster.primaries), lambda now: len(now) == 3)
+    yield
+
+
+@_fault(survivable=True, topologies=("cluster",))
+async def move_a_slot(stage, rng):
+    await asyncio.to_thread(move_slot, stage.fleet.redis, _a_busy_slot(stage, rng))
+    yield
+
+
+@_fault(survivable=True, topologies=("cluster",), longest_s=4)
+async def kill_the_broker(stage, rng):
+    broker = next(server for server in stage.fleet.redis.servers if server.name == "broker")
+    async with _killed(stage, broker):
+        yield
+
+
+@asynccontextmanager
+async def _cut(proxy):
+    proxy.cut()
+    yield
+    proxy.restore()
+
+
+@asynccontextmanager
+async def _delayed(proxy, rng):
+    proxy.delay_s = rng.uniform(0.05, 0.3)
+    yield
+    proxy.delay_s = 0
+
+
+@asynccontextmanager
+async def _half_open(proxy, rng):
+    to_server, to_client = rng.choice([(True, False), (False, True), (True, True)])
+    proxy.half_open(to_server=to_server, to_client=to_client)
+    yield
+    proxy.cut()  # a stream that has lost bytes cannot go on
+    proxy.restore()
+
+
+@_fault(survivable=True, longest_s=4)
+async def cut_machine_links(stage, rng):
+    async with _cut(rng.choice(stage.networks)):
+        yield
+
+
+@_fault(survivable=True, longest_s=3)
+async def delay_machine_links(stage, rng):
+    async with _delayed(rng.choice(stage.networks), rng):
+        yield
+
+
+@_fault(survivable=True, longest_s=8)
+async def half_open_machine_links(stage, rng):
+    async with _half_open(rng.choice(stage.networks), rng):
+        yield
+
+
+@_fault(survivable=True, topologies=("single",), longest_s=4)
+async def cut_redis_links(stage, rng):
+    async with _cut(stage.redis_link):
+        yield
+
+
+@_fault(survivable=True, topologies=("single",), longest_s=3)
+async def delay_redis_links(stage, rng):
+    async with _delayed(stage.redis_link, rng):
+        yield
+
+
+@_fault(survivable=True, topologies=("single",), longest_s=8)
+async def half_open_redis_links(stage, rng):
+    async with _half_open(stage.redis_link, rng):
+        yield
+
+
+def deal(topology, rng, names=()):
+    """For ever, from a deck that is shuffled when it runs out, so that every kind comes up."""
+    deck = [FAULTS[name] for name in names or FAULTS if topology in FAULTS[name].topologies]
+    while deck:
+        yield from rng.sample(deck, len(deck))

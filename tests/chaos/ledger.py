@@ -1,0 +1,67 @@
+"""What each party to a run knows, as plain data. Times are seconds since the epoch."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+
+@dataclass
+class SentTask:
+    team: str
+    body: dict
+    id: str | None = None  # once it is acknowledged
+    controls: list = field(default_factory=list)  # (verb, text), for each one acknowledged
+    ending: dict | None = None  # the task, as its sender saw it end
+
+
+@dataclass
+class SentCommand:
+    team: str
+    prompt: str
+    id: str | None = None
+    after: str | None = None  # a command for the same session, acknowledged before this was sent
+    ending: dict | None = None
+
+
+@dataclass
+class SeenDevice:
+    team: str
+    owner: str | None = None
+    posts: bool = True  # or else it writes frames, which nobody acknowledges
+    seqs: list = field(default_factory=list)
+
+
+@dataclass
+class SeenAttempt:
+    offered_to: list = field(default_factory=list)
+    starts: int = 0
+    working: bool = False
+    controls: list = field(default_factory=list)  # (verb, text)
+    summary: str | None = None
+    failed: bool = False
+    acknowledged: list = field(default_factory=list)  # (time, message)
+
+
+@dataclass
+class Ledger:
+    # From senders, by instruction or prompt, which no two share.
+    tasks: dict = field(default_factory=dict)
+    commands: dict = field(default_factory=dict)
+    # From machines.
+    devices: dict = field(default_factory=dict)
+    attempts: dict = field(default_factory=lambda: defaultdict(SeenAttempt))
+    executed: dict = field(default_factory=lambda: defaultdict(list))  # command ids, by host
+    published: dict = field(default_factory=dict)  # the last seq acknowledged, by session
+    # From the fleet, afterwards.
+    stored_tasks: dict = field(default_factory=dict)
+    stored_events: dict = field(default_factory=dict)  # [(type, data)], by task
+    stored_commands: dict = field(default_factory=dict)
+    stored_seqs: dict = field(default_factory=dict)  # by session
+    announced_endings: Counter = field(default_factory=Counter)  # by task or command
+    left_behind: list = field(default_factory=list)
+    # From anyone: a 500, a crash, an error in a log.
+    surprises: list = field(default_factory=list)
+
+
+def message_name(type, payload):
+    """Tells a device's messages about one attempt apart, both as sent and as stored."""
+    return f"{type} {payload['seq']}" if type == "task.progress" else type

@@ -1,0 +1,193 @@
+"""A fleet with its teams, machines and senders in place."""
+
+import asyncio
+import itertools
+import random
+import time
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+from tests.chaos.api import Api
+from tests.chaos.cluster import ReplicatedCluster, ask, cluster_is_whole, info
+from tests.chaos.ledger import Ledger
+from tests.chaos.machines import WitnessDevice, WitnessHost
+from tests.chaos.senders import Sender
+from tests.support import Fleet, Proxy, eventually
+
+# Short, so that deadlines pass during a run. The store's own timeouts are as shipped.
+TIMEOUTS = {
+    "heartbeat_s": 3,
+    "poll_hold_s": 5,
+    "offer_timeout_s": 5,
+    "lease_s": 30,
+    "reconnect_window_s": 8,
+    "pass_over_s": 3,
+    "backoff_s": 0.25,
+}
+
+_NETWORKS = 4
+_SLOTS = 4
+_OPEN_S = 4  # how many seconds' worth of work a sender may have open
+
+
+@dataclass(frozen=True)
+class Load:
+    teams: int = 6
+    devices: int = 200
+    hosts: int = 100
+    tasks_per_s: float = 100
+    sessions_per_s: float = 2
+    idempotent: bool = True
+
+
+@dataclass(frozen=True)
+class TeamKey:
+    id: str
+    key: str = field(repr=False)
+
+
+class Balancer(Proxy):
+    """The network of some of the machines. It takes each connection to any gateway."""
+
+    def __init__(self, gateways):
+        self._ports = [gateway.port for gateway in gateways]
+        super().__init__(None)
+
+    target_port = property(lambda self: random.choice(self._ports), lambda self, _: None)
+
+
+class Stage:
+    def __init__(self, directory, topology, seed, load, env=None, **settings):
+        self.topology, self.load = topology, load
+        self.ledger = Ledger()
+        self.senders, self.devices = [], []
+        self._seed = seed
+        env = {"OUTRIDER_LOG_LEVEL": "warning", **(env or {})}
+        # With no public URL, hosts go on using the network that they came by.
+        settings = {**TIMEOUTS, "public_url": "", **settings}
+        self.fleet = Fleet(directory, topology=topology, env=env, **settings)
+        if topology == "cluster":
+            self.fleet.redis = ReplicatedCluster(self.fleet.directory)
+
+    async def __aenter__(self):
+        async with AsyncExitStack() as self._stack:
+            await self._start_fleet()
+            self.api = await self._enter(Api(self.fleet.urls, self.ledger.surprises))
+            self.networks = [
+                await self._enter(Balancer(self.fleet.gateways)) for _ in range(_NETWORKS)
+            ]
+            self._machines = []
+            self._stack.push_async_callback(self.dismiss_machines)
+            for number in range(self.load.teams):
+                await self._add_team(number)
+            self._stack = self._stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_):
+        await self._stack.aclose()
+
+    @asynccontextmanager
+    async def working(self):
+        """Senders start new work for as long as the block lasts."""
+        load = self.load
+        rates = [load.tasks_per_s, load.sessions_per_s if load.hosts else 0]
+        sending = [
+            asyncio.create_task(
+                sender.keep_sending(send, rate / load.teams, int(_OPEN_S * rate / load.teams) + 4)
+            )
+            for sender in self.senders
+            for send, rate in zip([sender.send_task, sender.send_commands], rates, strict=True)
+        ]
+        try:
+            yield
+        finally:
+            for task in sending:
+                task.cancel()
+
+    async def flows(self, since, patience_s=60):
+        """Seconds until each team has completed a task begun after `since`, and any a command."""
+
+        def has_flowed():
+            return all(sender.tasks_flowed_at > since for sender in self.senders) and (
+                not self.load.hosts or any(s.commands_flowed_at > since for s in self.senders)
+            )
+
+        with suppress(AssertionError):  # the time that is returned tells
+            await eventually(has_flowed, timeout=patience_s)
+        return time.time() - since
+
+    async def settle(self, patience_s):
+        """Waits for the work that is open. What is not over by then, the checks will find."""
+        if still_open := [work for sender in self.senders for work in sender.open]:
+            for work in (await asyncio.wait(still_open, timeout=patience_s))[1]:
+                work.cancel()
+
+    async def made_whole(self):
+        """Waits until Redis could survive another failover."""
+        is_whole = {"sentinel": _sentinel_is_whole, "cluster": cluster_is_whole}.get(self.topology)
+        if is_whole:
+            await eventually(lambda: asyncio.to_thread(is_whole, self.fleet.redis), timeout=90)
+
+    async def dismiss_machines(self):
+        machines, self._machines = self._machines, []
+        leaving = (machine.__aexit__(None, None, None) for machine in machines)
+        for failure in filter(None, await asyncio.gather(*leaving, return_exceptions=True)):
+            self.ledger.surprises.append(f"a machine had stopped with {failure!r}")
+
+    async def _start_fleet(self):
+        fleet = self.fleet
+        self._stack.callback(fleet.stop)
+        await asyncio.to_thread(fleet.start)
+        direct = dict(fleet.settings)
+        if self.topology == "single":  # the second of everything is behind a link that can break
+            port = fleet.redis.servers[0].port
+            self.redis_link = await self._enter(Proxy(port))
+            proxied = direct["redis_url"].replace(f":{port}/", f":{self.redis_link.port}/")
+            fleet.settings["redis_url"] = proxied
+        fleet.add_gateway(wait=False)
+        for role in fleet.workers:
+            fleet.add_worker(role, wait=False)
+        fleet.settings = direct
+        await asyncio.to_thread(fleet.wait_ready)
+        await self.made_whole()
+
+    async def _add_team(self, number):
+        rng, load = random.Random(f"{self._seed} {number}"), self.load
+
+        async def create(key, path, **body):
+            return await self.api.call(key, "POST", path, body, patience_s=30)
+
+        made = await create(self.fleet.operator_key, "/teams", name=f"team {number}")
+        team = TeamKey(made["id"], made["api_key"])
+        member = (await create(team.key, "/users", name="member"))["id"]
+        urls = itertools.cycle(network.url for network in self.networks)
+        for n in range(number, load.devices, load.teams):
+            owner = member if n // load.teams % 5 == 4 else None
+            code = (await create(team.key, "/pairing-codes", slots=_SLOTS, owner=owner))["code"]
+            device = await WitnessDevice.pair(next(urls), code, self.ledger, rng, team.id, owner)
+            self.devices.append(device)
+            self._machines.append(await device.__aenter__())
+        for _ in range(number, load.hosts, load.teams):
+            key = (await create(team.key, "/host-keys"))["key"]
+            self._machines.append(await WitnessHost(next(urls), key, self.ledger).__aenter__())
+        self.senders.append(Sender(self.api, self.ledger, rng, team, member, load.idempotent))
+
+    async def _enter(self, context):
+        return await self._stack.enter_async_context(context)
+
+
+def _sentinel_is_whole(sentinel):
+    primaries = sentinel.primaries()
+    if len(primaries) != 1:
+        return False
+    replication = info(primaries[0], "replication")
+    if any(replication.get(f"slave{n}", {}).get("state") != "online" for n in (0, 1)):
+        return False
+    for watcher in sentinel.sentinels:
+        seen = info(watcher, "sentinel")["master0"]
+        replicas = ask(watcher, "SENTINEL", "REPLICAS", sentinel.SERVICE)
+        if seen["sentinels"] != 3 or not seen["address"].endswith(f":{primaries[0].port}"):
+            return False
+        if [fields[fields.index("flags") + 1] for fields in replicas] != ["slave", "slave"]:
+            return False
+    return True
