@@ -212,6 +212,7 @@ async def test_on_s3_blobs_cross_gateways_fill_the_team_and_are_erased(start_fle
     fleet = await asyncio.to_thread(
         start_fleet,
         gateways=2,
+        workers={"dispatcher": 1},
         env=s3_environment,
         blob_url="s3://blobs/fleet",
         max_team_blob_bytes=len(large),

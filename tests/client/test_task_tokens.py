@@ -114,7 +114,7 @@ async def test_the_manuals_script_approves_a_task_from_a_listed_origin(start_fle
 
     site = await asyncio.start_server(serve_page, "127.0.0.1", 0)
     origin = f"http://127.0.0.1:{site.sockets[0].getsockname()[1]}"
-    fleet = await asyncio.to_thread(start_fleet, cors_origins=origin)
+    fleet = await asyncio.to_thread(start_fleet, workers={"dispatcher": 1}, cors_origins=origin)
     async with site, Stage(fleet.new_team()) as stage:
         assert await allowed_origins(stage, origin) == (True, [origin, origin])
         assert await allowed_origins(stage, "https://other.example") == (False, [None, None])
