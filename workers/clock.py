@@ -25,7 +25,7 @@ _MOST_AT_ONCE = 200  # of one timer in one partition
 _FINISH_S = 25
 
 RUN = Counter(
-    "outrider_clock_jobs", "Timers run and unattended streams drained.", ["job", "outcome"]
+    "outrider_clock_jobs", "Timers run and unattended streams drained.", ["work", "outcome"]
 )
 
 

@@ -15,6 +15,8 @@ end
 local function count_in_census(device, by)
   tally(key.census(device.team, device.owner or 'shared'),
     device.status .. '\n' .. device.abilities .. '\n' .. device.labels, by)
+  tally(key.device_counts(device.team), device.status, by)
+  tally(key.device_counts(device.team), (device.owner or 'shared') .. ':' .. device.status, by)
 end
 
 local function traits_of(device)

@@ -1,0 +1,1 @@
+from tests.support.app import app, new_app  # noqa: F401

@@ -1,0 +1,103 @@
+"""Work streams, timers and scripts, on a real Redis."""
+
+import asyncio
+import re
+
+import pytest
+
+from routing.dispatch.keys import DISPATCH
+from routing.settings import Settings
+from routing.store import keys
+from routing.store.client import Store
+from routing.store.scripts import Script, compile_script
+from routing.store.timers import Chore, run_due, tick
+from routing.store.work import Drain, drain
+from routing.subjects import ROOT
+from routing.tasks.keys import TASK_DEADLINES
+from tests.support import eventually
+
+PARTITION = 200  # no team lives here
+
+
+@pytest.fixture
+async def store(redis_url):
+    store = Store(Settings(_env_file=None, redis_url=redis_url))
+    yield store
+    await store.close()
+
+
+async def post(store, *numbers):
+    for n in numbers:
+        item = b"\x81\xa1n" + bytes([n])  # MessagePack for {"n": n}
+        await store.command(PARTITION, "XADD", keys.WORK(PARTITION, "dispatch"), "*", "item", item)
+
+
+def draining(store, handle):
+    return drain(store, Drain(DISPATCH, handle), PARTITION, 0, asyncio.Event())
+
+
+async def test_a_doubled_bell_handles_each_item_once_and_in_order(store):
+    handled = []
+
+    async def handle(_store, _partition, items):
+        handled.extend(item["n"] for item in items)
+
+    await post(store, *range(100))
+    counts = await asyncio.gather(*(draining(store, handle) for _ in range(3)))
+
+    assert (handled, sorted(counts)) == (list(range(100)), [0, 0, 100])
+
+
+async def test_an_item_that_breaks_its_handler_is_set_aside_and_blocks_no_other(store):
+    handled = set()
+
+    async def handle(_store, _partition, items):
+        handled.update(6 // item["n"] for item in items)
+
+    await post(store, 1, 0, 2)
+    await draining(store, handle)
+
+    assert handled == {6, 3}
+    assert await store.command(PARTITION, "XLEN", keys.DEAD_LETTERS(PARTITION)) == 1
+
+
+async def test_a_tick_finds_items_whose_bell_was_lost(store):
+    await post(store, 1)
+
+    assert (await tick(store, PARTITION, "dispatcher", ["dispatch"], {})).unattended == ["dispatch"]
+    await store.command(PARTITION, "DEL", keys.WORK(PARTITION, "dispatch"))
+
+
+async def test_a_due_member_goes_to_one_worker_and_stays_if_it_was_scheduled_anew(store):
+    due = keys.DUE(PARTITION, TASK_DEADLINES.name)
+    await store.command(PARTITION, "ZADD", due, 1, "once", 1, "again")
+
+    async def handle(_store, _partition, member):
+        if member == "again":
+            await store.command(PARTITION, "ZADD", due, 2, member)
+
+    ticks = [await tick(store, PARTITION, "dispatcher", [], {TASK_DEADLINES: 9}) for _ in range(2)]
+    for member in ticks[0].due:
+        await run_due(store, Chore(TASK_DEADLINES, handle), PARTITION, member)
+
+    assert (len(ticks[0].due), ticks[1].due) == (2, [])
+    assert await store.command(PARTITION, "ZRANGE", due, 0, -1) == [b"again"]
+
+
+async def test_a_listener_is_told_to_look_again_after_its_connection_was_lost(store):
+    heard = []
+    with store.hub.listen(PARTITION, "a channel", heard.append):
+        await eventually(lambda: heard == [None])
+        await store.command(PARTITION, "CLIENT", "KILL", "TYPE", "pubsub")
+        await eventually(lambda: heard == [None, None])
+        await store.command(PARTITION, "SPUBLISH", "a channel", "news")
+        await eventually(lambda: heard == [None, None, b"news"])
+
+
+async def test_every_lua_file_compiles_and_names_only_declared_keys_and_settings(store):
+    names = [f"{path.parent.parent.name}/{path.stem}" for path in ROOT.glob("*/lua/*.lua")]
+    for name in names:
+        compiled = compile_script(Script(name), store.settings)
+        assert await store.command(0, "SCRIPT", "LOAD", compiled.source) == compiled.sha.encode()
+        assert not re.search(r"\bsetting\.\w", compiled.source)
+    assert "tasks/submit" in names
