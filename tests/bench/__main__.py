@@ -1,32 +1,113 @@
-"""Measures Outrider. The method is in docs/performance.md."""
+"""Measures Outrider, and prints the medians as Markdown. The method is in docs/performance.md.
+
+Each figure is a module here with an async generator `samples(run)`, which yields a mapping of
+Figure to value for each repeat.
+"""
 
 import argparse
+import asyncio
 import importlib
+import os
+import resource
+import sys
+import traceback
 from collections import defaultdict
+from contextlib import aclosing
 
 import uvloop
 
+from tests.bench import page
+from tests.bench.http import RefusedError
 from tests.bench.tables import figure_tables
-from tests.bench.target import Run
+from tests.bench.target import NeedsOwnFleetError, Run
 
-FIGURES = ("tasks", "latency", "progress")
+FIGURES = (
+    "tasks",
+    "latency",
+    "progress",
+    "idle",
+    "reconnect",
+    "placement",
+    "scaling",
+    "cluster",
+)
+
+_OPEN_FILES = 12_000  # here, and in the gateway that inherits the limit
+_LONGEST_S = 300  # for one repeat, with the setting up that comes before it
 
 
-async def measure(name, run, results):
-    async for sample in importlib.import_module(f"tests.bench.{name}").samples(run):
-        for figure, value in sample.items():
-            if value is not None:
-                results[figure].append(value)
+def main():
+    options = _options()
+    run = Run(options.repeats, options.quick, options.url, options.key)
+    _allow_open_files()
+    measured, failed = {}, []
+    for name in options.figures or FIGURES:
+        print(f"{name}:", file=sys.stderr)
+        try:
+            measured[name] = uvloop.run(_measure(name, run))
+        except NeedsOwnFleetError:
+            print("left out: it cannot be seen from outside", file=sys.stderr)
+        except Exception as error:  # the other figures are still worth having
+            expected = isinstance(error, (OSError, RefusedError))
+            traceback.print_exception(error, limit=0 if expected else None)
+            failed.append(name)
+    results = {figure: values for each in measured.values() for figure, values in each.items()}
+    if run.quick:
+        print(figure_tables(results), "A quick run is too small to measure anything.", sep="\n\n")
+    else:
+        print(page.report(results))
+    if options.write:
+        page.write(measured, FIGURES)
+    return f"failed: {', '.join(failed)}" if failed else None
 
 
-parser = argparse.ArgumentParser()
-parser.add_argument("figures", nargs="*", default=FIGURES)
-parser.add_argument("--repeats", type=int, default=3)
-parser.add_argument("--quick", action="store_true")
-parser.add_argument("--url")
-parser.add_argument("--key")
-a = parser.parse_args()
-results = defaultdict(list)
-for name in a.figures:
-    uvloop.run(measure(name, Run(a.repeats, a.quick, a.url, a.key), results))
-print(figure_tables(results))
+async def _measure(name, run):
+    results, loop = defaultdict(list), asyncio.get_running_loop()
+    module = importlib.import_module(f"tests.bench.{name}")
+    async with aclosing(module.samples(run)) as samples, asyncio.timeout(_LONGEST_S) as timeout:
+        async for sample in samples:
+            timeout.reschedule(loop.time() + _LONGEST_S)
+            for figure, value in sample.items():
+                if value is not None:
+                    results[figure].append(value)
+    return results
+
+
+def _options():
+    parser = argparse.ArgumentParser("python -m tests.bench", description=__doc__.splitlines()[0])
+    add = parser.add_argument
+    add("figures", nargs="*", metavar="FIGURE", help=f"of {', '.join(FIGURES)} (default: all)")
+    add("--repeats", type=int, metavar="N", help="default: 3, or 1 with --quick")
+    add("--quick", action="store_true", help="tiny sizes, only to see that it runs")
+    add("--url", help="drive this deployment instead of starting a fleet")
+    add("--key", help="its operator's key (default: $OUTRIDER_API_KEY)")
+    add("--write", action="store_true", help="put the results into docs/performance.md")
+    options = parser.parse_args()
+    if unknown := [name for name in options.figures if name not in FIGURES]:
+        parser.error(f"there is no figure {unknown[0]!r}; choose from {', '.join(FIGURES)}")
+    if options.repeats is None:
+        options.repeats = 1 if options.quick else 3
+    if options.repeats < 1:
+        parser.error("--repeats must be at least 1")
+    if options.write and (options.quick or options.url):
+        parser.error("--write takes only full runs on a fleet of their own")
+    if options.url:
+        options.url = options.url.strip().rstrip("/")
+        options.key = (options.key or os.environ.get("OUTRIDER_API_KEY", "")).strip()
+        if not options.url.startswith(("http://", "https://")):
+            parser.error("--url must start with http:// or https://")
+        if not options.key:
+            parser.error("--url needs the operator's key, as --key or $OUTRIDER_API_KEY")
+    elif options.key:
+        parser.error("--key goes with --url")
+    return options
+
+
+def _allow_open_files():
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

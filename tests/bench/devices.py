@@ -18,6 +18,8 @@ from outrider import byok
 from outrider.device.runtimes import hello
 from tests.bench.http import dial, in_parallel
 
+PUBLIC_KEY = base64url_encode(Ed25519PrivateKey.generate().public_key().public_bytes_raw()).decode()
+
 _ID = f"{secrets.token_hex(4)}-0000-4000-8000-"
 _serial = itertools.count()
 
@@ -32,7 +34,9 @@ def _report(type, payload):
 
 
 HELLO = _template(hello("%(device)s", cursor=0)).replace(b'"cursor":0', b'"cursor":%(cursor)d')
-CLAIM = _report("task.claim", {"deviceId": "%(device)s", "runtime": "claude"})
+CLAIM = _report(
+    "task.claim", {"deviceId": "%(device)s", "runtime": "pi", "capabilities": {"steer": True}}
+)
 STARTED = _report("task.started", {})
 PROGRESS = _report(  # about 300 bytes
     "task.progress", {"seq": 0, "events": [{"type": "progress", "text": "Reading a file. " * 5}]}
@@ -41,11 +45,11 @@ COMPLETE = _report("task.complete", {"summary": "Done.", "sessionRef": "session"
 
 
 class Device(asyncio.Protocol):
-    """`on_offer(device)` is called when an offer arrives; what it sends is about that offer."""
+    """Calls `on_offer(device)` and `on_steer(device, text)`. It reports on its latest offer."""
 
     def __init__(self, url, id, token):
         self.url, self.id, self._token = url, id, token
-        self.on_offer = None
+        self.on_offer = self.on_steer = None
         self.transport = None
         self._fields = {b"device": id.encode(), b"cursor": 0}
 
@@ -108,13 +112,14 @@ class Device(asyncio.Protocol):
         if envelope["type"] == "task.offer":
             self._fields[b"attempt"] = envelope["task_id"].encode()
             self.on_offer(self)
+        elif envelope["type"] == "task.steer":
+            self.on_steer(self, envelope["payload"]["text"])
 
 
 async def pair(target, count, api=None):
     """Shared devices with one slot each, dealt out to the target's gateways."""
     api = api or target.api
-    public_key = Ed25519PrivateKey.generate().public_key().public_bytes_raw()
-    request = {"deviceName": "benchmark", "devicePublicKey": base64url_encode(public_key).decode()}
+    request = {"deviceName": "benchmark", "devicePublicKey": PUBLIC_KEY}
 
     async def one(url):
         code = await api.post("/v1/pairing-codes", {"slots": 1})

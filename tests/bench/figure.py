@@ -9,6 +9,10 @@ class Figure:
     unit: str
     must: float | None = None
     aim: float | None = None
+    process: str | None = None
+
+    def spent_by(self, process):
+        return Figure(self.title, self.unit, process=process)
 
     def share_of_limit(self, value):
         """1 at `must`, and less is better, whichever way the figure itself runs."""
@@ -27,16 +31,5 @@ def cpu_figures(figure, used, count):
     if used.total is None:
         return {}
     scale = {"CPU-s": 1, "core": 1, "ms": 1e3, "µs": 1e6}[figure.unit] / count
-    parts = {part_of(figure, name): cpu_s * scale for name, cpu_s in used.by_process.items()}
+    parts = {figure.spent_by(name): cpu_s * scale for name, cpu_s in used.by_process.items()}
     return {figure: used.total * scale, **parts}
-
-
-@dataclass(frozen=True)
-class Part(Figure):
-    """One process's share of a figure."""
-
-    process: str = ""
-
-
-def part_of(figure, process):
-    return Part(figure.title, figure.unit, process=process)

@@ -26,7 +26,11 @@ def cpu_of(processes):
     started = time.perf_counter()
     yield used
     used.wall_s = time.perf_counter() - started
-    used.by_process = {p.name: _cpu_s(p.pid) - before[p.name] for p in processes}
+    for process in processes:
+        # Processes of one role are added up. Each Redis is shown alone, since each is a limit.
+        name = process.name if process.name.startswith("redis") else process.name.split("-")[0]
+        spent = _cpu_s(process.pid) - before[process.name]
+        used.by_process[name] = used.by_process.get(name, 0) + spent
 
 
 def resident_bytes(process):

@@ -8,6 +8,7 @@ from tests.bench.workload import DEVICES, occupy, progress_stored
 
 CPU = Figure("CPU a progress envelope, sent singly", "µs", must=150, aim=50)
 SPACED = Figure("CPU a progress envelope, when only one device sends at a time", "µs")
+STORED = Figure("Redis memory a progress envelope of a running task", "KiB")
 
 _ROUND_S = 0.1  # long enough that a gateway never finds two frames of one device waiting
 _SPACED_S = 0.002
@@ -22,6 +23,7 @@ async def samples(run):
         await _send([devices] * 2, _ROUND_S)
         sent = 2
         for _ in range(run.repeats):
+            stored = target.stored_bytes()
             with target.cpu() as together:
                 await _send([devices] * rounds, _ROUND_S)
                 await target.settle()
@@ -30,7 +32,9 @@ async def samples(run):
                 await target.settle()
             sent += rounds + spaced_rounds
             assert set(await progress_stored(target.api, tasks)) == {sent}
+            count = (rounds + spaced_rounds) * len(devices)
             yield {
+                STORED: (target.stored_bytes() - stored) / count / 1024,
                 **cpu_figures(CPU, together, rounds * len(devices)),
                 **cpu_figures(SPACED, spaced, spaced_rounds * len(devices)),
             }

@@ -2,8 +2,6 @@
 
 from statistics import median
 
-from tests.bench.figure import Part, part_of
-
 
 def number(value):
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
@@ -40,12 +38,12 @@ def _others(results):
     """Those held to nothing, and those that can be split by process."""
     rows = []
     for figure, values in results.items():
-        if isinstance(figure, Part):
+        if figure.process:
             continue
         shares = [
-            f"{part.process.removesuffix('-1')} {number(median(used))}"
+            f"{part.process} {number(median(used))}"
             for part, used in results.items()
-            if isinstance(part, Part) and part == part_of(figure, part.process)
+            if part.process and part == figure.spent_by(part.process)
         ]
         if shares or figure.must is None:
             rows.append([*_measured(figure, values), ", ".join(shares)])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tests.bench.http import Api
 from tests.bench.meter import cpu_of
 from tests.support import Fleet
+from tests.support.topologies import connect
 
 _SETTLE_S = 0.3
 
@@ -71,6 +72,12 @@ class Target:
 
     def cpu(self):
         return cpu_of(self.fleet.processes if self.fleet else [])
+
+    def stored_bytes(self):
+        """The memory that the first Redis server uses, without its buffers."""
+        with connect(self.fleet.redis.servers[0]) as redis:
+            memory = redis.info("memory")
+        return memory["used_memory"] - memory["mem_clients_normal"] - memory["mem_aof_buffer"]
 
     async def settle(self):
         """Lets the fleet finish what it has been sent, so that it is charged for it."""

@@ -1,5 +1,6 @@
 """CPU a task"""
 
+import time
 from contextlib import nullcontext
 
 from tests.bench.baseline import celery_baseline
@@ -11,6 +12,7 @@ RATIO = Figure("CPU a task, against the baseline", "×", must=0.6, aim=0.35)
 CPU = Figure("CPU a task", "ms")
 BASELINE = Figure("CPU a no-op Celery task (the baseline)", "ms")
 RATE = Figure("Tasks completed", "/s")
+STORED = Figure("Redis memory an ended task", "KiB")
 
 
 async def samples(run):
@@ -22,13 +24,16 @@ async def samples(run):
             if baseline:
                 baseline(warm_up)
             for _ in range(run.repeats):
+                stored = target.fleet and target.stored_bytes()
                 with target.cpu() as used:
-                    with target.cpu() as busy:
-                        tasks = await run_tasks([target.api], devices, count)
+                    started = time.perf_counter()
+                    tasks = await run_tasks([target.api], devices, count)
+                    rate = count / (time.perf_counter() - started)
                     await target.settle()
                 await check_completed(target.api, tasks)
-                sample = {RATE: count / busy.wall_s, **cpu_figures(CPU, used, count)}
-                if baseline:
+                sample = {RATE: rate, **cpu_figures(CPU, used, count)}
+                if target.fleet:
+                    sample[STORED] = (target.stored_bytes() - stored) / count / 1024
                     sample |= cpu_figures(BASELINE, baseline(count), count)
                     sample[RATIO] = sample[CPU] / sample[BASELINE]
                 yield sample

@@ -3,13 +3,14 @@
 import asyncio
 import itertools
 
-from tests.bench.devices import CLAIM, COMPLETE, PROGRESS, STARTED
+from tests.bench.devices import CLAIM, COMPLETE, PROGRESS, STARTED, connected
 from tests.bench.http import in_parallel
 
 DEVICES = 200
-TASK = b'{"instruction":"Find out why the build fails, and fix it.","policy":{"mode":"auto"}}'
+TASK = b'{"instruction":"Fix the failing build.","runtime":"pi","policy":{"mode":"auto"}}'
 REPORTS = (CLAIM, STARTED, *[PROGRESS] * 10, COMPLETE)
 
+_SUBMITTERS = 32
 _CHECKED = 20
 
 
@@ -17,7 +18,7 @@ async def submit(api):
     return (await api.post("/v1/tasks", TASK))["id"]
 
 
-async def run_tasks(clients, devices, count, width=32):
+async def run_tasks(clients, devices, count, width=_SUBMITTERS):
     """As fast as the fleet takes them, with no more under way than there are devices."""
     free, next_client = asyncio.Semaphore(len(devices)), itertools.cycle(clients).__next__
 
@@ -36,6 +37,33 @@ async def run_tasks(clients, devices, count, width=32):
         await free.acquire()
     await clients[0].get(f"/v1/tasks/{tasks[-1]}?wait=60")
     return tasks
+
+
+async def run_in_teams(teams, count):
+    """Shares `count` tasks between teams, each a pair of its clients and its devices."""
+    return await asyncio.gather(
+        *(run_tasks(*team, count // len(teams), _SUBMITTERS // len(teams)) for team in teams)
+    )
+
+
+async def new_teams(target, teams, devices):
+    """For `run_in_teams`: teams that share `devices` evenly, and call every gateway."""
+
+    async def one(_):
+        api = await target.new_team()
+        clients = [target.client(url, api.key) for url in target.urls]
+        return clients, await connected(target, devices // teams, api)
+
+    return await in_parallel(one, range(teams), width=1)
+
+
+async def cost_in_teams(target, teams, count):
+    with target.cpu() as used:
+        ran = await run_in_teams(teams, count)
+        await target.settle()
+    for (clients, _), tasks in zip(teams, ran, strict=True):
+        await check_completed(clients[0], tasks)
+    return used
 
 
 async def occupy(api, devices):

@@ -1,0 +1,71 @@
+"""What a larger fleet would need, calculated from the measured costs."""
+
+import math
+from statistics import median
+
+from tests.bench import idle, progress, tasks
+from tests.bench.tables import number, table
+
+_FLEETS = (1000, 10_000, 100_000, 1_000_000)
+_PEAK_TASKS_PER_S = 1 / 3600  # a device
+_TASKS_KEPT = 5 * 7  # a device: five a day, for the default retention
+_MORE_PROGRESS = 90  # than the standard task's ten
+_BUSY = 0.5  # of a core, leaving room for a reconnect storm
+_PRIMARY_GIB = 32
+_KIB_IN_GIB = 1024**2
+
+
+def sizing(results):
+    """Markdown, or nothing unless every cost that it needs was measured."""
+    if not all(figure in results for figure in (tasks.CPU, progress.CPU, idle.CPU)):
+        return ""
+
+    def cost(figure):
+        return median(results[figure])
+
+    def cores_a_device(process):
+        task_s = cost(tasks.CPU.spent_by(process)) / 1e3
+        progress_s = cost(progress.CPU.spent_by(process)) / 1e6
+        waiting = cost(idle.CPU.spent_by(process)) / idle.DEVICES
+        return waiting + _PEAK_TASKS_PER_S * (task_s + _MORE_PROGRESS * progress_s)
+
+    gateway, redis = map(cores_a_device, ("gateway", "redis"))
+    dispatcher = _PEAK_TASKS_PER_S * cost(tasks.CPU.spent_by("dispatcher")) / 1e3
+    task_kib = cost(tasks.STORED) + _MORE_PROGRESS * cost(progress.STORED)
+    stored_gib = (cost(idle.STORED) + _TASKS_KEPT * task_kib) / _KIB_IN_GIB
+    a_device = {
+        "Tasks a second": _PEAK_TASKS_PER_S,
+        "Gateway cores": gateway,
+        "Socket memory, GiB": cost(idle.MEMORY) / _KIB_IN_GIB,
+        "Dispatcher cores": dispatcher,
+        "Redis cores": redis,
+        "Redis memory, GiB": stored_gib,
+    }
+    ceilings = {
+        f"the {_PRIMARY_GIB} GiB of its Redis primary": _PRIMARY_GIB / stored_gib,
+        "half the core of its Redis primary": _BUSY / redis,
+        "half the core of its dispatcher": _BUSY / dispatcher,
+    }
+    a_primary = min(_PRIMARY_GIB / stored_gib, _BUSY / redis)
+    rows = [[name, *(number(n * each) for n in _FLEETS)] for name, each in a_device.items()]
+    rows += [
+        ["Gateway processes", *(f"{math.ceil(n * gateway / _BUSY)}" for n in _FLEETS)],
+        ["Redis primaries", *(f"{math.ceil(n / a_primary)}" for n in _FLEETS)],
+    ]
+    in_order = sorted(ceilings.items(), key=lambda ceiling: ceiling[1])
+    return "\n\n".join(
+        [
+            "### Sizing (calculated, not measured)",
+            "Each device is connected, runs one task an hour at the peak and five a day, and sends"
+            f" {_MORE_PROGRESS + 10} progress envelopes a task, singly. Tasks are kept for seven"
+            f" days. A process is planned at half a core, and a primary at {_PRIMARY_GIB} GiB.",
+            table(["Devices", *(f"{n:,}" for n in _FLEETS)], rows),
+            "A team lives in one partition, so on one primary, with one dispatcher at a time."
+            " In the order in which they saturate, one team fills:",
+            "\n".join(f"1. {what} at about {_rough(n)} devices" for what, n in in_order),
+        ]
+    )
+
+
+def _rough(count):
+    return number(float(f"{count:.2g}"))
