@@ -44,9 +44,9 @@ class PairingDecision(Body):
 class HostChanges(Body):
     slots: int | None = Field(
         default=None,
-        ge=1,
+        ge=0,
         le=1000,
-        description="It gets no new session while this many are running. `null` lifts the limit.",
+        description="No new session while this many are running. 0 or null lifts the limit.",
     )
     draining: bool | None = Field(default=None, description="Take no new sessions; serve the rest.")
 

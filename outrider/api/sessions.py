@@ -11,7 +11,7 @@ from outrider.api.common import Reply
 
 class SessionSummary(Reply):
     id: str
-    host: str
+    host: str | None = Field(default=None, description="Absent while its create waits for one.")
     owner: str | None = Field(
         default=None, description="The user who started it, or whose personal host it is on."
     )
@@ -53,3 +53,16 @@ class Resync(Reply):
         "it goes on, and that stream's text arrives with its completed message."
     )
     stream: felan.CompletionOnlyStream | None = None
+
+
+class SessionEvent(Reply):
+    """One frame of a session's event stream.
+
+    A published change has its `seq` as `id`. The others have no id: `snapshot` (a `Session`),
+    `text` (a `felan.TextDelta`) and `resync` (a `Resync`).
+    """
+
+    id: int | None = None
+    type: str
+    at: datetime
+    data: dict[str, Any]

@@ -7,11 +7,14 @@ import httpx
 from outrider.api.access import Caller
 from outrider.api.status import Status
 from outrider.client.api_keys import ApiKeys
+from outrider.client.commands import Commands
 from outrider.client.devices import Devices, PairingCodes
 from outrider.client.events import Events, UsageTotals
+from outrider.client.hosts import HostKeys, Hosts
 from outrider.client.plans import Call
 from outrider.client.resource import AnySession, Resource, operation, path
 from outrider.client.session import AsyncSession, Patience, Session
+from outrider.client.sessions import Sessions
 from outrider.client.settings import resolve
 from outrider.client.tasks import Tasks
 from outrider.client.teams import Teams
@@ -27,6 +30,10 @@ class _Api(Resource[AnySession]):
         self.tasks = Tasks(session)
         self.devices = Devices(session)
         self.pairing_codes = PairingCodes(session)
+        self.hosts = Hosts(session)
+        self.host_keys = HostKeys(session)
+        self.commands = Commands(session)
+        self.sessions = Sessions(session)
         self.users = Users(session)
         self.api_keys = ApiKeys(session)
         self.teams = Teams(session)

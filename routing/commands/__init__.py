@@ -1,0 +1,1 @@
+"""Commands for hosts: accepted, routed, claimed and completed, and the runs that they start."""

@@ -1,0 +1,1 @@
+"""Felan hosts: their credentials, what they offer, and whether they are there."""

@@ -1,0 +1,98 @@
+"""Sessions, as people see them. A member sees their own; one with no owner is for admins."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from outrider import felan
+from outrider.api.common import Page
+from outrider.api.sessions import Session, SessionSummary
+from routing.access.principal import Principal
+from routing.errors import NotFound
+from routing.ids import partition_of
+from routing.sessions import keys
+from routing.sessions.events import scope
+from routing.sessions.publishing import LISTS
+from routing.store.client import Store
+from routing.store.records import Index, Paging, Record, read_page
+from routing.store.scripts import Script
+
+_READ_SNAPSHOT = Script("sessions/read_snapshot")
+_ERASE = Script("sessions/erase")
+
+
+async def get_session(store: Store, caller: Principal, session: str) -> Session:
+    found = await store.run(_READ_SNAPSHOT, caller.partition, **scope(caller, session))
+    state = {name: json.loads(data) for name, data in sorted(found.get("state", {}).items())}
+
+    def each(kind: str) -> list[Any]:
+        return [change[kind] for name, change in state.items() if name.startswith(f"{kind}:")]
+
+    streams = sorted(found["streams"], key=lambda stream: stream["id"])
+    return Session(
+        **dict(_summary(found["record"])),
+        **{name: state.get(name) for name in LISTS},
+        first_seq=found["first_seq"],
+        model=state.get("model", {}).get("model"),
+        thinking=state.get("model", {}).get("thinking"),
+        queue=state.get("queue", {}).get("queue", []),
+        children=each("child"),
+        tools=each("tool"),
+        interactions=sorted(each("interaction"), key=lambda asked: asked["createdAt"]),
+        streams=[
+            felan.ActiveStream(**stream, text="".join(stream["pieces"]))
+            for stream in streams
+            if "reason" not in stream
+        ],
+        completion_only=[
+            felan.CompletionOnlyStream(**stream) for stream in streams if "reason" in stream
+        ],
+    )
+
+
+async def list_sessions(
+    store: Store,
+    caller: Principal,
+    paging: Paging,
+    host: str | None = None,
+    owner: str | None = None,
+    state: felan.SessionState | None = None,
+    run_state: felan.RunState | None = None,
+) -> Page[SessionSummary]:
+    owner = caller.naming(owner)
+    wanted = {"host": host, "owner": owner, "state": state, "run_state": run_state}
+
+    def keep(record: Record) -> bool:
+        return all(value in (None, record.get(name)) for name, value in wanted.items())
+
+    index = sessions_of(caller.team, owner or host if run_state in (None, "idle") else run_state)
+    return await read_page(store, index, paging, _summary, keep)
+
+
+async def delete_session(store: Store, caller: Principal, session: str) -> None:
+    """Its host is told `session_deleted`, and publishes no more of it."""
+    await store.run(_ERASE, caller.partition, **scope(caller, session), actor=caller.actor)
+
+
+async def expire_session(store: Store, partition: int, member: str) -> None:
+    team, _, session = member.partition(":")
+    with suppress(NotFound):
+        await store.run(_ERASE, partition, team=team, id=session)
+
+
+def sessions_of(team: str, having: str | None = None) -> Index:
+    """All of a team's, or those `having` an owner, a host, or a run state other than idle."""
+    partition = partition_of(team)
+    parts = (team, having) if having else (team,)
+    return Index(partition, keys.SESSIONS(partition, *parts), keys.SESSION)
+
+
+def current_run(record: Record) -> felan.Run:
+    """As of the session's `seq`. The row's own run state may be ahead of the events."""
+    if "run" in record:
+        return felan.parse(felan.RunUpdated, record["run"]).run
+    return felan.convert(felan.Run, {"state": record["run_state"]})
+
+
+def _summary(record: Record) -> SessionSummary:
+    return SessionSummary.model_validate({**record, "run": current_run(record)})

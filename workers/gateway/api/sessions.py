@@ -1,0 +1,92 @@
+"""Sessions that Felan hosts publish."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import Header, Query, Request, Response
+from pydantic import BaseModel
+
+from outrider import felan
+from outrider.api.common import Page
+from outrider.api.events import Event
+from outrider.api.sessions import Resync, Session, SessionEvent, SessionSummary
+from outrider.felan.scalars import MAX_SAFE_INTEGER
+from routing.sessions import reading
+from routing.sessions.events import StoredEvent, read_events
+from routing.sessions.viewing import News, follow
+from workers.gateway import sse
+from workers.gateway.state import StoreDep
+from workers.gateway.v1 import CallerDep, PagingDep, api_router
+
+router = api_router("/sessions", "sessions")
+
+
+@router.get("")
+async def list_sessions(
+    store: StoreDep,
+    caller: CallerDep,
+    paging: PagingDep,
+    host: str | None = None,
+    owner: str | None = None,
+    state: felan.SessionState | None = None,
+    run_state: felan.RunState | None = None,
+) -> Page[SessionSummary]:
+    return await reading.list_sessions(store, caller, paging, host, owner, state, run_state)
+
+
+@router.get("/{session_id}")
+async def get_session(store: StoreDep, caller: CallerDep, session_id: str) -> Session:
+    return await reading.get_session(store, caller, session_id)
+
+
+@router.delete("/{session_id}", status_code=204)
+async def delete_session(store: StoreDep, caller: CallerDep, session_id: str) -> None:
+    """Erases what was published. The host keeps its own copy, and publishes no more of it."""
+    await reading.delete_session(store, caller, session_id)
+
+
+@router.get("/{session_id}/events", response_model=Page[Event], responses=sse.SSE_RESPONSES)
+async def list_session_events(
+    request: Request,
+    store: StoreDep,
+    caller: CallerDep,
+    session_id: str,
+    after: Annotated[int | None, Query(ge=0, le=MAX_SAFE_INTEGER, description="A `seq`.")] = None,
+    limit: Annotated[int, Query(ge=1, le=500)] = 500,
+    snapshot: Annotated[bool, Query(description="On SSE: a snapshot, then what follows.")] = False,
+    last_event_id: Annotated[int | None, Header(ge=0, le=MAX_SAFE_INTEGER)] = None,
+) -> Response:
+    """With no cursor, from the oldest event kept. A cursor older than that is `resync_required`."""
+    if not sse.wants_sse(request):
+        page = await read_events(store, caller, session_id, after, limit)
+        items = ",".join(event.line for event in page.stored)
+        following = f',"next":"{page.cursor}"' if page.more else ""
+        return Response(f'{{"items":[{items}]{following}}}', media_type="application/json")
+
+    now = await reading.get_session(store, caller, session_id)
+    cursor = after if last_event_id is None else last_event_id
+    start = now if snapshot and cursor is None else cursor
+
+    async def frames() -> AsyncGenerator[str, None]:
+        if start is now:
+            # The frame's id is where a dropped connection goes on from.
+            yield sse.frame(_unnumbered("snapshot", now), now.seq)
+        async with aclosing(follow(store, caller, session_id, start, sse.QUIET_S)) as batches:
+            async for batch in batches:
+                yield "".join(map(_frame, batch)) or sse.KEEP_ALIVE
+
+    return sse.sse_response(request, caller, frames())
+
+
+def _frame(news: News) -> str:
+    if isinstance(news, StoredEvent):
+        return sse.frame(news.line, news.seq)
+    return sse.frame(_unnumbered("resync" if isinstance(news, Resync) else "text", news))
+
+
+def _unnumbered(type_: str, data: BaseModel) -> str:
+    fields = data.model_dump(mode="json", exclude_none=True)
+    event = SessionEvent(type=type_, at=datetime.now(UTC), data=fields)
+    return event.model_dump_json(exclude_none=True)

@@ -1,0 +1,146 @@
+"""The Realtime socket: wake-ups go to a host, and its live text comes back.
+
+The upgrade carries no credential. Each join does, and the first to pass makes the socket that
+host's. Nothing here is needed for correctness: without it a host finds its commands by heartbeat.
+"""
+
+import asyncio
+import secrets
+import time
+from collections import deque
+from contextlib import ExitStack, suppress
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
+
+from outrider import felan
+from outrider.felan.realtime import HOST_TOPIC, SESSION_TOPIC, Frame
+from routing.errors import Forbidden, RoutingError, Unauthorized, Unavailable
+from routing.hosts import presence
+from routing.hosts.tokens import CallingHost, calling_host
+from routing.sessions.publishing import append_text
+from routing.store.hub import Signal
+from workers.gateway.felan.serving import messages, serve
+from workers.gateway.state import gateway_of
+
+router = APIRouter()
+
+_JOIN_WITHIN_S = 10
+_MAX_TOPICS = 1024
+_RETRY_S = 1
+
+
+@router.websocket("/realtime/v1/websocket")
+async def host_realtime(socket: WebSocket) -> None:
+    await socket.accept()
+    with ExitStack() as subscriptions:
+        link = _Link(socket, subscriptions)
+        try:
+            await serve(socket, link.read(), link.wake(), link.expire())
+        finally:
+            await link.hang_up()
+
+
+class _Link:
+    def __init__(self, socket: WebSocket, subscriptions: ExitStack) -> None:
+        self._socket = socket
+        self._store = gateway_of(socket).store
+        self._subscriptions = subscriptions
+        self._id = secrets.token_hex(8)
+        self._host: CallingHost | None = None
+        self._topics: set[str] = set()
+        self._notices: deque[bytes | None] = deque(maxlen=64)  # one wake-up claims them all
+        self._noticed = Signal()
+
+    async def read(self) -> None:
+        async for message in messages(self._socket):
+            try:
+                frame = Frame.decode(message)
+            except felan.ProtocolViolation:
+                raise WebSocketDisconnect(status.WS_1007_INVALID_FRAME_PAYLOAD_DATA) from None
+            await self._take(frame)
+
+    async def wake(self) -> None:
+        """Raises, and so closes the socket, once the host has been revoked."""
+        while await self._noticed.wait(None):
+            while self._notices and self._host:
+                notice = self._notices.popleft()
+                try:
+                    wake_up = (
+                        felan.load(notice)
+                        if notice
+                        else await presence.heartbeat(self._store, self._host)
+                    )
+                except Unavailable:
+                    await asyncio.sleep(_RETRY_S)
+                    self._notices.append(None)
+                    continue
+                if wake_up and (topic := HOST_TOPIC + self._host.id) in self._topics:
+                    await self._send(Frame.broadcast(topic, "command", wake_up))
+
+    async def expire(self) -> None:
+        """A socket lasts as long as its newest token."""
+        await asyncio.sleep(_JOIN_WITHIN_S)
+        while self._host and (left := self._host.expires_at - time.time()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(left)
+        raise Unauthorized("invalid_token", "The socket has no valid token.")
+
+    async def hang_up(self) -> None:
+        if self._host:
+            with suppress(Unavailable):
+                await presence.hang_up(self._store, self._host, self._id)
+
+    async def _take(self, frame: Frame) -> None:
+        if frame.event == "heartbeat":
+            await self._send(frame.reply())
+        elif frame.event == "phx_join":
+            await self._send(await self._join(frame))
+            if frame.topic in self._topics and frame.topic.startswith(HOST_TOPIC):
+                self._notice(None)  # for whatever came while it was joining
+        elif frame.event == "phx_leave":
+            self._topics.discard(frame.topic)
+            await self._send(frame.reply())
+        elif frame.topic not in self._topics or self._host is None:
+            await self._send(frame.reply("error", reason="unmatched topic"))
+        elif frame.event == "access_token":
+            with suppress(Unauthorized, Forbidden):  # the token that it has will run out
+                self._host = self._bearer(frame)
+        elif frame.event == "broadcast" and frame.payload.get("event") == "text":
+            # Live text is lossy by contract: a piece dropped here shows to viewers as a gap.
+            with suppress(felan.ProtocolViolation, Unavailable):
+                delta = felan.convert(felan.TextDelta, frame.payload.get("payload"))
+                if SESSION_TOPIC + delta.session == frame.topic:
+                    await append_text(self._store, self._host, delta)
+
+    async def _join(self, frame: Frame) -> Frame:
+        try:
+            host = self._bearer(frame)
+            if len(self._topics) >= _MAX_TOPICS:
+                raise Forbidden("too_many_topics", "The socket has joined too many topics.")
+            if frame.topic == HOST_TOPIC + host.id:
+                await presence.heartbeat(self._store, host, socket=self._id)
+            elif frame.topic.startswith(SESSION_TOPIC) and frame.topic != SESSION_TOPIC:
+                session = frame.topic.removeprefix(SESSION_TOPIC)
+                await presence.heartbeat(self._store, host, session=session)
+            else:
+                raise Forbidden("forbidden", "The topic is not this host's.")
+        except RoutingError as refusal:
+            return frame.reply("error", reason=refusal.message)
+
+        if self._host is None:
+            self._subscriptions.enter_context(presence.listen(self._store, host, self._notice))
+        self._host = host
+        self._topics.add(frame.topic)
+        return frame.reply()
+
+    def _bearer(self, frame: Frame) -> CallingHost:
+        host = calling_host(self._store, str(frame.payload.get("access_token")))
+        if self._host and host.id != self._host.id:
+            raise Forbidden("forbidden", "The socket is another host's.")
+        return host
+
+    def _notice(self, message: bytes | None) -> None:
+        self._notices.append(message)
+        self._noticed.set()
+
+    async def _send(self, frame: Frame) -> None:
+        await self._socket.send_text(frame.to_text())

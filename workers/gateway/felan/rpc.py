@@ -1,0 +1,122 @@
+"""The five calls that a host makes, in the manner of PostgREST.
+
+A host acts on the status and the word in `message`: after a 400, 403, 404, 410 or 413 it gives a
+session up or drops an outcome. So each is said only of a call that can never succeed, and anything
+that is our fault is a 5xx.
+"""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from outrider import felan
+from outrider.api.common import Problem
+from outrider.felan.scalars import Uuid7
+from routing.commands import claims
+from routing.errors import Invalid
+from routing.hosts import presence
+from routing.hosts.tokens import CallingHost, calling_host
+from routing.sessions import publishing
+from routing.store.client import Store
+from workers.gateway.felan.versions import UNSUPPORTED, read_body, unsupported
+from workers.gateway.routes import GuardedRoute
+from workers.gateway.state import gateway_of
+from workers.gateway.v1 import bearer
+
+
+class _Registration(BaseModel):
+    wrapper_depth: ClassVar[int] = 1
+
+    p_registration: felan.HostRegistration
+
+
+class _Completion(BaseModel):
+    wrapper_depth: ClassVar[int] = 1
+
+    p_id: Uuid7
+    p_outcome: felan.Response
+
+
+class _RpcRoute(GuardedRoute):
+    max_body = felan.LIMITS.batch_bytes
+
+    async def admit(self, request: Request) -> None:
+        request.state.host = calling_host(gateway_of(request).store, bearer(request))
+
+    def render(self, problem: Problem) -> Response:
+        if problem.code == UNSUPPORTED:
+            return _error(
+                426, UNSUPPORTED, problem.detail, {"supported": [felan.ROW_SCHEMA_VERSION]}
+            )
+        if problem.code == "session_deleted":
+            return _error(410, problem.code, problem.detail)
+        if problem.status == 413:
+            return _error(413, "limit_exceeded", problem.detail)
+        if problem.status in (400, 422):
+            return _error(400, "invalid_request", problem.detail)
+        return _error(problem.status, problem.code, problem.detail)
+
+
+router = APIRouter(prefix="/rest/v1/rpc", route_class=_RpcRoute, include_in_schema=False)
+
+
+@router.post("/{name}")
+async def call_host_rpc(request: Request) -> Response:
+    call = _CALLS.get(request.path_params["name"])
+    if call is None:  # with a body, since a host takes an empty 404 for success
+        return _error(404, "not_found", "There is no such function.", code="PGRST202")
+    try:
+        result = await call(gateway_of(request).store, request.state.host, await request.body())
+    except publishing.SequenceGap as gap:
+        return _error(409, gap.code, gap.message, {"lastSeq": gap.last_seq})
+    return Response(felan.encode(result), media_type="application/json")
+
+
+async def _register(store: Store, host: CallingHost, body: bytes) -> None:
+    registration = read_body(_Registration, body).p_registration
+    if registration.row_schema_version != felan.ROW_SCHEMA_VERSION:
+        raise unsupported()
+    await presence.register(store, host, registration)
+
+
+async def _heartbeat(store: Store, host: CallingHost, body: bytes) -> None:
+    await presence.heartbeat(store, host)
+
+
+async def _claim(store: Store, host: CallingHost, body: bytes) -> object:
+    return await claims.claim(store, host)
+
+
+async def _complete(store: Store, host: CallingHost, body: bytes) -> None:
+    completion = read_body(_Completion, body)
+    if completion.p_outcome.re.lower() != completion.p_id.lower():
+        raise Invalid("invalid_request", "The outcome's `re` must be `p_id`.")
+    await claims.complete(store, host, completion.p_outcome)
+
+
+async def _publish(store: Store, host: CallingHost, body: bytes) -> int:
+    return await publishing.publish(store, host, read_body(felan.Publication, body))
+
+
+_CALLS: dict[str, Callable[[Store, CallingHost, bytes], Awaitable[object]]] = {
+    "host_register": _register,
+    "host_heartbeat": _heartbeat,
+    "claim_session_commands": _claim,
+    "complete_session_command": _complete,
+    "publish_session_events": _publish,
+}
+
+
+def _error(
+    status: int, word: str, hint: str, details: object = None, code: str | None = None
+) -> Response:
+    body = {
+        "code": code or f"PT{status}",
+        "message": word,
+        "details": None if details is None else felan.encode(details).decode(),
+        "hint": hint,
+    }
+    return Response(json.dumps(body), status, media_type="application/json")
