@@ -1,0 +1,141 @@
+"""A host that does only what a test tells it to, and the wire values that tests need."""
+
+import asyncio
+import json
+import uuid
+from contextlib import asynccontextmanager
+
+import httpx
+from websockets.asyncio.client import connect
+
+from outrider import felan
+from outrider.host import HostWire
+from tests.support import eventually
+
+CONFIRM = {"kind": "confirm", "title": "Go on?", "message": ""}
+
+
+def new_id():
+    return str(uuid.uuid4())
+
+
+def run(state, id="r1", **fields):
+    return {"type": "run.updated", "run": {"state": state, "id": id, **fields}}
+
+
+def said(text, id=None, role="assistant", **ending):
+    message = {"id": id or new_id(), "entryId": new_id(), "role": role, "timestamp": 1}
+    message["content"] = [{"type": "text", "text": text}]
+    if ending:
+        message["details"] = {"felanMessage": ending}
+    return {"type": "message.completed", "message": message}
+
+
+def queue(*items):
+    """Each item is (id, kind, origin)."""
+    listed = [{"id": i, "kind": k, "prompt": {"text": ""}, "origin": o} for i, k, o in items]
+    return {"type": "queue.updated", "queue": listed}
+
+
+def asked(session, id="q1", request=CONFIRM, **fields):
+    scope = {"kind": "session", "session": session, "root": session}
+    question = {"id": id, "scope": scope, "request": request, "state": "waiting", "createdAt": 1}
+    return {"type": "interaction.requested", "interaction": question | fields}
+
+
+def withdrawn(session, id="q1"):
+    result = {"cancelled": True, "reason": "abort"}
+    change = asked(session, id, state="cancelled", resolvedAt=2, result=result)
+    return change | {"type": "interaction.resolved"}
+
+
+def publication(session, changes=(), first=1, **row):
+    fields = {"directory": "shop", "shared": True, "title": "", "state": "open", "runState": "idle"}
+    event = {"schemaVersion": 1, "session": session, "rev": 1, "occurredAt": 1_700_000_000_000}
+    return {
+        "p_session": {"schemaVersion": 1, "session": session, **fields, **row},
+        "p_events": [event | {"seq": n, "change": c} for n, c in enumerate(changes, first)],
+    }
+
+
+def text(session, piece, offset, message="m1"):
+    at = felan.StreamPosition(message=message, id=f"{message}:0", kind="assistant", offset=offset)
+    return felan.TextDelta(v=1, session=session, stream=at, text=piece)
+
+
+class ScriptedHost(HostWire):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.seqs = {}
+
+    async def start(self, projects=("shop",), **options):
+        await self.register(projects, **options)
+        self.id = (await self.grant()).host.id
+        return self
+
+    async def emit(self, session, *changes, **row):
+        body = publication(session, changes, self.seqs.get(session, 0) + 1, **row)
+        self.seqs[session] = await self.rpc("publish_session_events", **body)
+        return self.seqs[session]
+
+    async def new_session(self, *changes, **row):
+        await self.emit(session := new_id(), *changes, **row)
+        return session
+
+    async def take(self, count=1):
+        return await eventually(self.claim, lambda rows: len(rows) >= count)
+
+    async def accept(self, command, **result):
+        await self.complete(felan.Accepted(v=1, re=command.id, result=result))
+
+    async def reject(self, command, code="busy"):
+        error = felan.ProtocolError(code=code, message="No.", retryable=False)
+        await self.complete(felan.NotAccepted(v=1, re=command.id, outcome="rejected", error=error))
+
+    async def post(self, name, body, token=None):
+        """An RPC's raw response."""
+        headers = {"Authorization": f"Bearer {token or (await self.grant()).token}"}
+        content = body if isinstance(body, bytes) else json.dumps(body)
+        return await self._http.post(
+            f"{self.url}/rest/v1/rpc/{name}", content=content, headers=headers
+        )
+
+    async def exchange(self, **changes):
+        """The token route's raw response."""
+        headers = {"Authorization": f"Bearer {self.credential}"}
+        hello = self.hello.model_dump() | changes
+        return await self._http.post(f"{self.url}/api/v1/hosts/token", json=hello, headers=headers)
+
+    async def poll(self, pairing):
+        body = {"deviceCode": pairing.device_code}
+        return await self._http.post(f"{self.url}/api/v1/hosts/pairings/poll", json=body)
+
+
+def refusal(response: httpx.Response):
+    """An RPC's status and machine word, after checking the shape that a host expects."""
+    body = response.json()
+    assert set(body) == {"code", "message", "details", "hint"}
+    assert body["code"] == f"PT{response.status_code}"
+    return response.status_code, body["message"]
+
+
+async def until(events, wanted):
+    """What an event stream gives, up to and including the first that is `wanted`."""
+    seen = []
+    async with asyncio.timeout(30):
+        while not seen or not wanted(seen[-1]):
+            seen.append(await anext(events))
+    return seen
+
+
+@asynccontextmanager
+async def socket_to(url, path, key=None):
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    async with connect(
+        url.replace("http", "ws") + path, additional_headers=headers, max_size=None
+    ) as socket:
+        yield socket
+
+
+async def receive(socket):
+    return json.loads(await asyncio.wait_for(socket.recv(), 30))
