@@ -12,7 +12,7 @@ from routing.store.records import read_all
 
 async def forget(store: Store, departure: Departure) -> None:
     reason = "Its requester was deleted."
-    async for commands in read_all(store, commands_of(departure.team, departure.user)):
+    async for commands in read_all(store, commands_of(departure.team, requester=departure.user)):
         for command in commands:
             if departure.purge or "ended_at" not in command:
                 with suppress(Conflict):

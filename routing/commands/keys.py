@@ -8,7 +8,7 @@ _EMPTY = "it is empty"
 
 COMMAND = Key("command", "(team, command) hash, and the channel for its changes", _ERASED)
 COMMAND_PARAMS = Key("command_params", "(team, command) string: JSON", _ERASED)
-COMMANDS = Key("commands", "(team[, requester, host or session]) index of `team:command`", _EMPTY)
+COMMANDS = Key("commands", "(team[, field, its value]) index of `team:command`", _EMPTY)
 OPEN_COMMANDS = Key("open_commands", "(team) set of commands that have not ended", _EMPTY)
 LAST_COMMAND = Key("last_command", "string: the order of the newest command", "never")
 COMMAND_LINE = Key(

@@ -62,7 +62,7 @@ async def list_commands(
     def keep(record: Record) -> bool:
         return all(value in (None, record.get(name)) for name, value in wanted.items())
 
-    index = commands_of(caller.team, session or requester or host)
+    index = commands_of(caller.team, session=session, requester=requester, host=host)
     page = await read_page(store, index, paging, lambda record: record, keep)
     items = await asyncio.gather(*(_explained(store, record) for record in page.items))
     return Page(items=items, next=page.next)
@@ -76,10 +76,11 @@ async def read_command(store: Store, caller: Principal, command_id: str) -> Reco
     return record
 
 
-def commands_of(team: str, requester_host_or_session: str | None = None) -> Index:
+def commands_of(team: str, **wanted: str | None) -> Index:
+    """The index of the first of `session`, `requester` and `host` that is given, or the team's."""
     partition = partition_of(team)
-    parts = (team, requester_host_or_session) if requester_host_or_session else (team,)
-    return Index(partition, keys.COMMANDS(partition, *parts), keys.COMMAND)
+    by = next(((field, value) for field, value in wanted.items() if value), ())
+    return Index(partition, keys.COMMANDS(partition, team, *by), keys.COMMAND)
 
 
 async def _explained(store: Store, record: Record) -> Command:

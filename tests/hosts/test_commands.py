@@ -164,6 +164,14 @@ async def test_a_reserved_session_goes_with_its_create(admin):
     assert (await admin.sessions.create("shop", session_id=session)).state == "queued"
 
 
+async def test_a_session_named_after_a_host_has_no_hold_on_that_hosts_commands(cast, admin, host):
+    command = await routed(admin, await admin.sessions.cancel(await host.new_session()))
+    member = (await cast.member()).client
+    await member.sessions.create("blog", session_id=host.id)
+    await member.sessions.delete(host.id)
+    assert [row.id for row in await host.claim()] == [command.id]
+
+
 async def test_only_an_unclaimed_command_expires_or_can_be_cancelled(admin, host):
     session = await host.new_session()
     claimed = await admin.sessions.cancel(session, ttl_s=2)

@@ -25,7 +25,7 @@ heard_from(host)
 local function adopt_session()
   if command.session and command.session ~= args.session then
     release_reservations(command)
-    redis.call('ZREM', key.commands(team, command.session), member_of(command))
+    redis.call('ZREM', key.commands(team, 'session', command.session), member_of(command))
   end
   update_command(command, { session = args.session })
   index_command(command, 'ZADD')

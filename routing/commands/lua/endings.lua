@@ -25,7 +25,7 @@ end
 local function index_command(command, verb)
   local names = { key.commands(command.team) }
   for _, field in ipairs({ 'requester', 'host', 'session' }) do
-    if command[field] then table.insert(names, key.commands(command.team, command[field])) end
+    if command[field] then table.insert(names, key.commands(command.team, field, command[field])) end
   end
   for _, name in ipairs(names) do
     if verb == 'ZADD' then

@@ -20,7 +20,7 @@ for _, command in ipairs(redis.call('ZRANGE', key.session_runs(team, id), 0, -1)
   end_run(read_command(team, command), { run_state = 'lost', run_error = 'The session was erased.' })
 end
 if args.actor then
-  for _, member in ipairs(redis.call('ZRANGE', key.commands(team, id), 0, -1)) do
+  for _, member in ipairs(redis.call('ZRANGE', key.commands(team, 'session', id), 0, -1)) do
     local command = read_command(team, string.sub(member, #team + 2))
     if command.state == 'queued' or command.state == 'pending' then
       end_command(command,
