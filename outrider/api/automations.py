@@ -27,7 +27,7 @@ class AutomationRequest(Body):
 
 class AutomationChanges(Body):
     name: Name | None = None
-    cron: Cron | None = Field(default=None, description="`null` removes the schedule.")
+    cron: Cron | None = Field(default=None, description="Empty or `null` removes the schedule.")
     timezone: Name | None = None
     instruction: Instruction | None = None
     target: Target | None = None

@@ -102,3 +102,10 @@ class FailedDelivery(Reply):
     error: str
     attempts: int
     failed_at: datetime
+
+
+class Resealed(Reply):
+    """The outcome of encrypting every stored secret with the current key."""
+
+    resealed: int
+    unreadable: list[str] = Field(description="Channels and webhooks that neither key opens.")

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, ConfigDict, Field
 
-__all__ = ["REMEMBERED_S", "Choice", "Incoming", "Place", "Post"]
+__all__ = ["REMEMBERED_S", "Choice", "Incoming", "Place", "Post", "Reply"]
 
 REMEMBERED_S = 4 * 24 * 3600
 """How long a message's id is kept. GitHub, the slowest, can redeliver for three days."""
@@ -55,3 +55,16 @@ class Post(_Value):
     quote: str = ""
     """What an agent or a machine said."""
     choices: list[Choice] = []
+
+
+class Reply(_Value):
+    """A post that a thread is owed. Its quote may be too long for one message."""
+
+    post: Post
+    place: Place
+    user: str | None = None
+    """Whose work it tells of."""
+    last: bool = True
+    """False while a later reply may replace it."""
+    passing: bool = False
+    """Progress, which is not worth keeping if it cannot be delivered."""

@@ -121,8 +121,9 @@ class Chat(Endpoint):
     def __repr__(self):
         return f"{self.provider} showing {[(m.thread, m.text[:200]) for m in self.messages]}"
 
-    def identity(self, person):
-        return {"provider": self.provider, "id": str(person)}
+    @classmethod
+    def identity(cls, person):
+        return {"provider": cls.provider, "id": str(person)}
 
     def find(self, text):
         return [message for message in self.messages if text in message.text.replace("\u2060", "")]
@@ -150,10 +151,12 @@ class Slack(Chat):
     def config(self):
         return {"signing_secret": "s3cret-sign", "bot_token": "xoxb-s3cret", "api_url": self.url}
 
-    def identity(self, person):
+    @classmethod
+    def identity(cls, person):
         return {"provider": "slack", "id": f"T1/U{person}"}
 
-    def room(self, number):
+    @staticmethod
+    def room(number):
         return f"C{number}"
 
     def say(self, person, text, thread=1, room=1, **changes):
@@ -177,12 +180,12 @@ class Slack(Chat):
         }
         return self.sign(json.dumps(envelope).encode())
 
-    def click(self, person, message, label):
+    def click(self, person, message, label, room=1):
         payload = {
             "type": "block_actions",
             "team": {"id": "T1"},
             "user": {"id": f"U{person}", "team_id": "T1"},
-            "channel": {"id": "C1"},
+            "channel": {"id": self.room(room)},
             "message": {"ts": message.id, "thread_ts": f"{message.thread}.0"},
             "actions": [{"value": message.buttons[label], "action_ts": f"1.{next(_ids)}"}],
         }
@@ -237,7 +240,8 @@ class Telegram(Chat):
             "api_url": self.url,
         }
 
-    def room(self, number):
+    @staticmethod
+    def room(number):
         return str(-number)
 
     def say(self, person, text, thread=1, room=1, **changes):
@@ -249,11 +253,11 @@ class Telegram(Chat):
         }
         return self.update(message={**message, **changes})
 
-    def click(self, person, message, label):
+    def click(self, person, message, label, room=1):
         query = {
             "id": str(next(_ids)),
             "from": {"id": person, "is_bot": False},
-            "message": {**self._topic(int(message.thread), 1), "message_id": int(message.id)},
+            "message": {**self._topic(int(message.thread), room), "message_id": int(message.id)},
             "data": message.buttons[label],
         }
         return self.update(callback_query=query)
@@ -317,7 +321,8 @@ class GitHub(Chat):
             "api_url": self.url,
         }
 
-    def room(self, number):
+    @staticmethod
+    def room(number):
         return f"acme/repo{number}"
 
     def say(self, person, text, thread=1, room=1, action="created", on_diff=False, **changes):
@@ -344,8 +349,8 @@ class GitHub(Chat):
         }
         return Event(headers, body)
 
-    def click(self, person, message, label):
-        return self.say(person, "", int(message.thread), body=message.buttons[label])
+    def click(self, person, message, label, room=1):
+        return self.say(person, "", int(message.thread), room, body=message.buttons[label])
 
     def answer(self, call):
         credential = call.headers["authorization"].split()[1]
@@ -378,7 +383,8 @@ class Bridge(Chat):
     def config(self):
         return {"secret": self.secret, "api_url": self.url}
 
-    def room(self, number):
+    @staticmethod
+    def room(number):
         return f"room{number}"
 
     def say(self, person, text, thread=1, room=1, type="message"):
@@ -391,8 +397,8 @@ class Bridge(Chat):
         }
         return Event(headers, body.encode())
 
-    def click(self, person, message, label):
-        return self.say(person, message.buttons[label], message.thread, type="click")
+    def click(self, person, message, label, room=1):
+        return self.say(person, message.buttons[label], message.thread, room, type="click")
 
     def answer(self, call):
         event = Webhook(self.secret).verify(call.body, call.headers)

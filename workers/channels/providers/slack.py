@@ -139,10 +139,10 @@ def _message(envelope: dict[str, Any]) -> Incoming | None:
     addressed = named or event.channel_type == "im"
     text = event.text
     if leading := _LEADING_MENTION.match(text):
+        if not addressed:
+            return None  # said to somebody else
         if leading[1] in bots or not bots:
             text = text[leading.end() :].lstrip(" :,")
-        if leading[1] not in bots and not addressed:
-            return None  # said to somebody else
     for bot in bots:
         text = re.sub(rf"<@{re.escape(bot)}(\|[^>]*)?>", "", text)
     return _incoming(

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from uuid import uuid4
 
 from pydantic import AfterValidator, BaseModel, SecretStr
+from pydantic_core import to_json
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from outrider.api.common import Body, Name
@@ -21,7 +22,7 @@ from workers.channels.providers.base import (
 from workers.channels.signing import send_signed
 from workers.channels.text import split
 
-_QUOTE_LIMIT = 16_000  # the specification advises bodies under 20 KB
+_QUOTE_LIMIT = 12_000  # the specification advises bodies under 20 KB
 
 
 def _signing_key(secret: SecretStr) -> SecretStr:
@@ -76,7 +77,7 @@ class StandardWebhooks(Provider[StandardWebhooksConfig]):
         )
 
     def split(self, quote: str) -> list[str]:
-        return split(quote, _QUOTE_LIMIT, lambda part: len(part.encode()))
+        return split(quote, _QUOTE_LIMIT, lambda part: len(to_json(part)))
 
     async def send(self, place: Place, post: Post) -> str:
         await self._tell("reply.created", post.id, _render(place, post.key, post))

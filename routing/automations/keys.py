@@ -1,0 +1,6 @@
+from routing.store.layout import Key, Timer
+
+AUTOMATION = Key("automation", "(automation) hash, with its latest runs", "it is deleted")
+AUTOMATIONS = Key("automations", "(team) index of automations", "it is empty")
+
+TICKS = Timer("automation_ticks", "commands", "automations, by their next tick", 10)

@@ -1,0 +1,130 @@
+"""Running an automation.
+
+A tick's work is keyed by the time it was due, so however many workers come to handle it, and
+however often one dies between starting the work and recording it, there is one task or command.
+"""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from prometheus_client import Counter
+
+from outrider.api.automations import Automation, AutomationRun, TriggerRequest
+from outrider.api.commands import AutomationSource
+from routing.access.principal import Principal
+from routing.automations.registry import AUTOMATIONS, get_automation, milliseconds, view
+from routing.automations.schedule import Schedule
+from routing.channels.targets import session_request, task_request
+from routing.commands.reading import get_command
+from routing.commands.submit import submit_command
+from routing.errors import NotFound, RoutingError, Unavailable
+from routing.ids import partition_of
+from routing.store.client import Store
+from routing.store.once import Once, once
+from routing.store.records import Record
+from routing.store.scripts import Script
+from routing.tasks.reading import get_task
+from routing.tasks.submit import submit_task
+
+_RECORD = Script("automations/record_run")
+
+RUNS = Counter("outrider_automation_runs", "Ticks and triggers.", ["cause", "outcome"])
+
+
+async def trigger_automation(
+    store: Store,
+    caller: Principal,
+    automation_id: str,
+    request: TriggerRequest,
+    once: Once | None = None,
+) -> AutomationRun:
+    """Runs it now, even if it is paused or its last run has not ended."""
+    automation = await get_automation(store, caller, automation_id)
+    text = "\n\n".join(filter(None, (automation.instruction, request.input)))
+    run = AutomationRun(at=datetime.now(UTC), cause="trigger", outcome="started")
+    await _start(store, caller, automation, text, once, run)
+    if await _record(store, automation_id, caller.actor, run):
+        return run
+    earlier = (old for old in automation.runs if (old.task, old.command) == (run.task, run.command))
+    return next(earlier, run)
+
+
+async def run_tick(store: Store, partition: int, automation_id: str) -> None:
+    record = await AUTOMATIONS.find(store, partition, automation_id)
+    if record is None:
+        return
+    automation, now = view(record), await _now(store, partition)
+    if automation.cron is None or automation.next_at is None or automation.next_at > now:
+        return  # changed since the timer went off, which set it anew
+    schedule = Schedule(automation.cron, automation.timezone)
+    tick = schedule.latest(automation.next_at, now)
+    run = AutomationRun(at=tick or automation.next_at, cause="schedule", outcome="started")
+    caller = Principal(record["team"], "admin", automation_id)
+    if tick is None:
+        run.outcome, run.reason = "missed", "No worker ran it within an hour."
+    elif automation.overlap == "skip" and await _is_running(store, caller, record):
+        run.outcome, run.reason = "skipped", "The last run has not ended."
+    else:
+        try:
+            cause = once(automation_id, record["next_at"])
+            await _start(store, caller, automation, automation.instruction, cause, run)
+        except Unavailable:
+            raise
+        except RoutingError as error:
+            run.outcome, run.reason = "refused", error.message
+    upcoming = schedule.after(now)
+    next_at = milliseconds(upcoming) if upcoming else None
+    await _record(store, automation_id, automation_id, run, due=record["next_at"], next_at=next_at)
+
+
+async def _start(
+    store: Store,
+    caller: Principal,
+    automation: Automation,
+    text: str,
+    once: Once | None,
+    run: AutomationRun,
+) -> None:
+    target, requester = automation.target, automation.requester
+    if requester is None:  # it is the team's, and not the work of whichever admin triggers it
+        caller = Principal(caller.team, caller.role, caller.actor)
+    if target.task:
+        origin = {"kind": "automation", "source": automation.id}
+        task = task_request(target.task, text, dict(origin), requester=requester)
+        run.task = (await submit_task(store, caller, task, once)).id
+    elif target.host:
+        command = session_request(target.host, text, requester)
+        command.automation = AutomationSource(source=automation.id)
+        run.command = (await submit_command(store, caller, command, once)).id
+
+
+async def _is_running(store: Store, caller: Principal, record: Record) -> bool:
+    with suppress(NotFound):
+        if task := record.get("last_task"):
+            return not (await get_task(store, caller, task)).ended
+        if command := record.get("last_command"):
+            return not (await get_command(store, caller, command)).finished
+    return False
+
+
+async def _now(store: Store, partition: int) -> datetime:
+    """The clock that the timers keep."""
+    seconds, _ = await store.command(partition, "TIME")
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+async def _record(
+    store: Store, automation_id: str, actor: str, run: AutomationRun, **timing: str | None
+) -> bool:
+    recorded = await store.run(
+        _RECORD,
+        partition_of(automation_id),
+        id=automation_id,
+        actor=actor,
+        run=run.model_dump_json(exclude_none=True),
+        **run.model_dump(include={"outcome", "task", "command"}),
+        **timing,
+    )
+    if recorded:
+        RUNS.labels(run.cause, run.outcome).inc()
+    return bool(recorded)

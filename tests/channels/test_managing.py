@@ -1,0 +1,153 @@
+"""Channels through the API and the command line."""
+
+import asyncio
+import json
+
+import pytest
+
+from outrider import AsyncClient
+from outrider.api.channels import ChannelRequest
+from outrider.api.webhooks import WebhookRequest
+from outrider.errors import ConflictError, ForbiddenError, InvalidRequestError, NotFoundError
+from routing.access.principal import Principal
+from routing.errors import Invalid
+from routing.ids import partition_of
+from routing.settings import Settings
+from routing.store.client import Store
+from tests.channels.doubles import CHATS, Endpoint, GitHub, Slack, Telegram
+from tests.channels.office import ANN, AUTOMATIC, BOB
+from tests.support import eventually
+from workers.channels import admin
+
+
+@pytest.fixture
+async def store(fleet):
+    """The shared fleet's store, with the guard on."""
+    store = Store(Settings(**{**fleet.settings, "allow_private_urls": False}))
+    yield store
+    await store.close()
+
+
+async def test_secrets_are_encrypted_at_rest_and_never_returned(office, store):
+    partition = partition_of(office.team.id)
+    for kind in CHATS:
+        room = await office.channel(kind, AUTOMATIC)
+        assert (await office.api.channels.connect(room.id)).account
+        shown = (await office.team.http.get(f"/v1/channels/{room.id}")).text
+        (name,) = await store.command(partition, "KEYS", f"*:channel:{room.id}")
+        stored = str(await store.command(partition, "HGETALL", name))
+        assert room.chat.url in shown
+        assert room.chat.url in stored
+        for secret in ("s3cret", "whsec_", "PRIVATE KEY"):
+            assert secret not in shown + stored
+
+
+async def test_secrets_stay_through_a_change_but_do_not_follow_a_new_api_url(office):
+    room = await office.channel(Slack, AUTOMATIC)
+    await office.api.channels.update(room.id, config={"bot_token": "xoxb-wrong"})
+    await room.deliver(room.chat.sign(b'{"type": "url_verification", "challenge": "c"}'))
+    with pytest.raises(ConflictError, match="invalid_auth"):
+        await office.api.channels.connect(room.id)
+    with pytest.raises(InvalidRequestError, match=r"config\.signing_secret"):
+        await office.api.channels.update(room.id, config={"api_url": f"{room.chat.url}/other"})
+
+
+async def test_connecting_telegram_sets_its_webhook_with_a_secret_made_for_it(office):
+    chat = office.enter_context(Telegram())
+    config = {name: value for name, value in chat.config.items() if name != "secret_token"}
+    channel = await office.api.channels.create("telegram", config=config, target=AUTOMATIC)
+    await office.api.channels.connect(channel.id)
+    assert chat.secret_token != Telegram.secret_token
+    await asyncio.to_thread(chat.say(ANN, "/help").to, chat.webhook_url)
+    await eventually(lambda: chat.find("/stop"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "field"),
+    [
+        ({"provider": "irc"}, "provider"),
+        ({"config": {"signing_secret": "x"}}, "config.bot_token"),
+        ({"config": {"signing_secret": "x", "bot_token": "y", "token": "z"}}, "config.token"),
+        ({"config": {"signing_secret": "x", "bot_token": "y", "api_url": "ftp://x"}}, "api_url"),
+        ({"target": {}}, "target"),
+        ({"target": {"task": {"requester": "someone"}}}, "target"),
+        ({"target": {"task": {"policy": {"mode": "confirm", "network": False}}}}, "policy"),
+    ],
+)
+async def test_a_bad_channel_is_refused_by_field(team, changes, field):
+    config = {"signing_secret": "x", "bot_token": "y", "api_url": "http://127.0.0.1:1"}
+    body = {"provider": "slack", "config": config, "target": AUTOMATIC, **changes}
+    response = await team.http.post("/v1/channels", json=body)
+    assert response.status_code == 422
+    assert field in response.json()["errors"][0]["field"]
+
+
+async def test_a_private_url_is_refused_unless_the_operator_allows_it(team, store):
+    caller = Principal(team.id, "admin", "test")
+    with Endpoint() as endpoint:
+        config = {"signing_secret": "x", "bot_token": "y", "api_url": endpoint.url}
+        channel = ChannelRequest(provider="slack", config=config, target=AUTOMATIC)
+        with pytest.raises(Invalid, match="private address"):
+            await admin.create_channel(store, caller, channel, team.url)
+        with pytest.raises(Invalid, match="private address"):
+            await admin.create_webhook(store, caller, WebhookRequest(url=endpoint.url))
+
+
+async def test_channels_are_for_the_admins_of_their_own_team(office, team):
+    room = await office.channel(Slack, AUTOMATIC)
+    member = await office.client_of(ANN)
+    with pytest.raises(ForbiddenError):
+        await member.channels.get(room.id)
+    with pytest.raises(ForbiddenError):
+        await member.link_codes.create(user=office.users[BOB])
+    async with AsyncClient(team.url, team.key) as other:
+        with pytest.raises(NotFoundError):
+            await other.channels.update(room.id, name="ours now")
+
+
+async def test_deleting_a_team_erases_its_channels_and_all_they_hold(office, store):
+    room = await office.channel(Slack, AUTOMATIC)
+    room.chat.script += [room.chat.forbidden]
+    await room.say(ANN, "help")
+    await room.say(ANN, "wait for a device")
+    await room.shows("Waiting to start")
+    webhook = await office.api.webhooks.create(office.enter_context(Endpoint()).url)
+    automation = await office.api.automations.create("a", "b", target=AUTOMATIC, cron="@daily")
+    (failure,) = await office.failures()
+
+    async with office.fleet.http() as operator:
+        await operator.delete(f"/v1/teams/{office.team.id}")
+    for id in (room.id, webhook.id, automation.id, failure.id):
+        assert await store.command(partition_of(office.team.id), "KEYS", f"*{id}*") == []
+
+
+async def test_the_command_line_sets_up_each_of_them(office, tmp_path):
+    async def cli(line, *more):
+        done = await asyncio.to_thread(office.fleet.cli, *line.split(), *more, key=office.team.key)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    chat = office.enter_context(GitHub())
+    config = chat.config
+    (pem := tmp_path / "app.pem").write_text(config.pop("private_key"), "utf-8-sig", newline="\r\n")
+    settings = [f"--set={name}={value}" for name, value in config.items()]
+    channel, automation, secret, link = await asyncio.gather(
+        cli(
+            "channels create github --project shop --json",
+            f"--set-file=private_key={pem}",
+            *settings,
+        ),
+        cli("automations create nightly tidy --json --cron", "0 3 * * *"),
+        cli(f"webhooks create {office.enter_context(Endpoint()).url} --type task.*"),
+        cli(f"link --user {office.users[ANN]}"),
+    )
+    assert secret.startswith("whsec_")
+    assert link.startswith("link ")
+    connected, run, listed = await asyncio.gather(
+        cli(f"channels connect {json.loads(channel)['id']}"),
+        cli(f"automations trigger {json.loads(automation)['id']} --json"),
+        cli("channels"),
+    )
+    assert connected == "Connected as outrider.\n"
+    assert json.loads(run)["outcome"] == "started"
+    assert "project shop" in listed

@@ -1,0 +1,111 @@
+"""Saving channels and webhooks: the checks that need a provider or a name server."""
+
+import json
+from typing import Any
+
+from pydantic import SecretStr, ValidationError
+from pydantic_core import to_jsonable_python
+
+from outrider.api.channels import Channel, ChannelChanges, ChannelRequest, Connection
+from outrider.api.webhooks import Webhook, WebhookChanges, WebhookRequest
+from routing.access.principal import Principal
+from routing.channels.registry import CHANNELS, Setup, save_channel, view
+from routing.errors import Conflict, Invalid
+from routing.store.client import Store
+from routing.store.records import Record
+from routing.vault import SealedError, unseal
+from routing.webhooks import registry as webhooks
+from workers.channels import providers
+from workers.channels.links import outbound_of, provider_of
+from workers.channels.outbound import DeliveryError, PrivateAddressError
+
+
+async def create_channel(
+    store: Store, caller: Principal, request: ChannelRequest, base_url: str
+) -> Channel:
+    caller.require("admin")
+    setup = await _checked(store, request.provider, request.config)
+    return view(await save_channel(store, caller, request, setup), base_url)
+
+
+async def change_channel(
+    store: Store, caller: Principal, channel_id: str, changes: ChannelChanges, base_url: str
+) -> Channel:
+    caller.require("admin")
+    channel, setup = await CHANNELS.get(store, caller, channel_id), None
+    if changes.config is not None:
+        config = _kept(store, channel, changes.config) | changes.config
+        setup = await _checked(store, channel["provider"], config)
+    return view(await save_channel(store, caller, changes, setup, channel_id), base_url)
+
+
+async def connect_channel(
+    store: Store, caller: Principal, channel_id: str, base_url: str
+) -> Connection:
+    caller.require("admin")
+    channel = await CHANNELS.get(store, caller, channel_id)
+    provider = await provider_of(store, channel)
+    try:
+        return Connection(account=await provider.connect(view(channel, base_url).url))
+    except DeliveryError as error:
+        raise Conflict("provider_refused", str(error)) from None
+    except (LookupError, TypeError):
+        message = f"The answer is not one that {channel['provider']} gives. Check api_url."
+        raise Conflict("provider_refused", message) from None
+
+
+async def create_webhook(store: Store, caller: Principal, request: WebhookRequest) -> Webhook:
+    caller.require("admin")
+    await _check_url(store, request.url, "url")
+    return await webhooks.create_webhook(store, caller, request)
+
+
+async def change_webhook(
+    store: Store, caller: Principal, webhook_id: str, changes: WebhookChanges
+) -> Webhook:
+    await webhooks.get_webhook(store, caller, webhook_id)
+    if changes.url:
+        await _check_url(store, changes.url, "url")
+    return await webhooks.change_webhook(store, caller, webhook_id, changes)
+
+
+def _kept(store: Store, channel: Record, changes: dict[str, Any]) -> dict[str, Any]:
+    """Secrets do not follow `api_url` to a new address, or that would be a way to read them."""
+    public: dict[str, Any] = json.loads(channel["config"])
+    if changes.get("api_url", public["api_url"]) != public["api_url"]:
+        return public
+    try:
+        return dict(json.loads(unseal(store.settings, channel["sealed"])))
+    except SealedError:
+        return public
+
+
+async def _checked(store: Store, provider: str, given: dict[str, Any]) -> Setup:
+    if provider not in providers.names():
+        raise Invalid(
+            "unknown_provider", f"Choose from {', '.join(providers.names())}.", "provider"
+        )
+    kind = await providers.load(provider)
+    try:
+        config = kind.Config.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, ("config", *first["loc"])))[:200]
+        raise Invalid(
+            "invalid_request", first["msg"].removeprefix("Value error, "), field
+        ) from None
+    if "api_url" in given:
+        await _check_url(store, config.api_url, "config.api_url")
+    secrets = {
+        name: value.get_secret_value() for name, value in config if isinstance(value, SecretStr)
+    }
+    public = to_jsonable_python({name: value for name, value in config if name not in secrets})
+    made = kind(config, outbound_of(store))
+    return Setup(public | secrets, public, made.command_prefix, made.progress_interval_s)
+
+
+async def _check_url(store: Store, url: str, field: str) -> None:
+    try:
+        await outbound_of(store).check(url)
+    except PrivateAddressError as error:
+        raise Invalid("private_url", str(error), field) from None

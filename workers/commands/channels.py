@@ -1,0 +1,38 @@
+"""Conversations, their replies, automations and outbound webhooks."""
+
+import asyncio
+
+from routing.automations.keys import TICKS
+from routing.automations.runs import run_tick
+from routing.channels.keys import REPLIES, THREAD_CHECKS
+from routing.channels.step import advance
+from routing.channels.threads import ThreadId, check_thread
+from routing.feed.keys import FEED_NEWS, FOLLOWED
+from routing.store.client import Store
+from routing.store.timers import Chore
+from routing.store.work import Drain, Item
+from routing.webhooks.keys import WEBHOOKS_DUE
+from routing.webhooks.rounds import wake_webhooks
+from workers.channels.sending import send_events, send_replies
+
+
+async def _advance_threads(store: Store, partition: int, items: list[Item]) -> None:
+    steps = [advance(store, ThreadId.parse(name)) for name in {item["follower"] for item in items}]
+    # All end before a failure is raised, or the retry would run beside those still going.
+    for outcome in await asyncio.gather(*steps, return_exceptions=True):
+        if outcome:
+            raise outcome
+
+
+async def _wake_webhooks(store: Store, partition: int, items: list[Item]) -> None:
+    await wake_webhooks(store, partition, {item["team"] for item in items})
+
+
+JOBS = [
+    Drain(FOLLOWED, _advance_threads),
+    Chore(THREAD_CHECKS, check_thread),
+    Chore(REPLIES, send_replies),
+    Chore(TICKS, run_tick),
+    Drain(FEED_NEWS, _wake_webhooks),
+    Chore(WEBHOOKS_DUE, send_events),
+]

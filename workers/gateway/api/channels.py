@@ -1,0 +1,110 @@
+"""Chat channels, link codes and failed deliveries."""
+
+from fastapi import Request
+
+from outrider.api.channels import (
+    Channel,
+    ChannelChanges,
+    ChannelRequest,
+    Connection,
+    FailedDelivery,
+    LinkCode,
+    LinkCodeRequest,
+    Resealed,
+)
+from outrider.api.common import Page
+from routing.channels import linking, registry, resealing
+from routing.failures import store as failures
+from workers.channels import admin
+from workers.gateway.state import StoreDep, public_url
+from workers.gateway.v1 import CallerDep, PagingDep, api_router
+
+router = api_router("", "channels")
+
+
+@router.post("/channels", status_code=201)
+async def create_channel(
+    store: StoreDep, caller: CallerDep, request: Request, body: ChannelRequest
+) -> Channel:
+    return await admin.create_channel(store, caller, body, public_url(request))
+
+
+@router.get("/channels")
+async def list_channels(
+    store: StoreDep,
+    caller: CallerDep,
+    request: Request,
+    paging: PagingDep,
+    provider: str | None = None,
+) -> Page[Channel]:
+    return await registry.list_channels(store, caller, paging, public_url(request), provider)
+
+
+@router.get("/channels/{channel_id}")
+async def get_channel(
+    store: StoreDep, caller: CallerDep, request: Request, channel_id: str
+) -> Channel:
+    return await registry.get_channel(store, caller, channel_id, public_url(request))
+
+
+@router.patch("/channels/{channel_id}")
+async def change_channel(
+    store: StoreDep, caller: CallerDep, request: Request, channel_id: str, body: ChannelChanges
+) -> Channel:
+    """A new `api_url` needs the secrets again."""
+    return await admin.change_channel(store, caller, channel_id, body, public_url(request))
+
+
+@router.post("/channels/{channel_id}/connect")
+async def connect_channel(
+    store: StoreDep, caller: CallerDep, request: Request, channel_id: str
+) -> Connection:
+    """Tries the credentials with the provider. For Telegram, it also sets the bot's webhook."""
+    return await admin.connect_channel(store, caller, channel_id, public_url(request))
+
+
+@router.delete("/channels/{channel_id}", status_code=204)
+async def delete_channel(store: StoreDep, caller: CallerDep, channel_id: str) -> None:
+    """Work that it started goes on, and its threads hear no more."""
+    await registry.delete_channel(store, caller, channel_id)
+
+
+@router.post("/link-codes", status_code=201)
+async def create_link_code(
+    store: StoreDep, caller: CallerDep, body: LinkCodeRequest | None = None
+) -> LinkCode:
+    """A code that links the chat account which says it to a user. It works once, for 10 minutes."""
+    return await linking.create_link_code(store, caller, body or LinkCodeRequest())
+
+
+@router.get("/failed-deliveries")
+async def list_failed_deliveries(
+    store: StoreDep, caller: CallerDep, paging: PagingDep, destination: str | None = None
+) -> Page[FailedDelivery]:
+    return await failures.list_failures(store, caller, paging, destination)
+
+
+@router.get("/failed-deliveries/{delivery_id}")
+async def get_failed_delivery(
+    store: StoreDep, caller: CallerDep, delivery_id: str
+) -> FailedDelivery:
+    return await failures.get_failure(store, caller, delivery_id)
+
+
+@router.post("/failed-deliveries/{delivery_id}/retry")
+async def retry_failed_delivery(
+    store: StoreDep, caller: CallerDep, delivery_id: str
+) -> FailedDelivery:
+    """It leaves the list, and comes back under the same id if it fails again."""
+    return await failures.retry_failure(store, caller, delivery_id)
+
+
+@router.delete("/failed-deliveries/{delivery_id}", status_code=204)
+async def delete_failed_delivery(store: StoreDep, caller: CallerDep, delivery_id: str) -> None:
+    await failures.delete_failure(store, caller, delivery_id)
+
+
+@router.post("/reseal")
+async def reseal_secrets(store: StoreDep, caller: CallerDep) -> Resealed:
+    """For the operator: encrypts every team's secrets with the current `SECRET_KEY`."""
+    return await resealing.reseal_secrets(store, caller)

@@ -1,0 +1,49 @@
+"""Where chat providers post. The event is checked, stored and acknowledged, and nothing more."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import Counter
+
+from routing.channels.registry import CHANNELS
+from routing.channels.threads import hear
+from routing.errors import Conflict, Invalid, Unauthorized, Unavailable, not_found
+from routing.ids import partition_of
+from workers.channels.links import provider_of
+from workers.channels.providers import SignatureError
+from workers.gateway.routes import GuardedRoute
+from workers.gateway.state import StoreDep
+
+EVENTS = Counter(
+    "outrider_channel_events", "Requests from chat providers.", ["provider", "outcome"]
+)
+
+
+class _EventRoute(GuardedRoute):
+    max_body = 1024 * 1024
+
+
+router = APIRouter(route_class=_EventRoute, include_in_schema=False)
+
+
+@router.post("/channels/{channel_id}/events")
+async def receive_chat_event(store: StoreDep, request: Request, channel_id: str) -> Response:
+    channel = await CHANNELS.find(store, partition_of(channel_id), channel_id)
+    if channel is None:
+        raise not_found("channel")
+    body, outcome = await request.body(), "failed"
+    try:
+        provider = await provider_of(store, channel)
+        try:
+            receipt = provider.receive(request.headers, body)
+        except SignatureError:
+            outcome = "forged"
+            raise Unauthorized("invalid_signature", "The signature is wrong or old.") from None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            outcome = "malformed"
+            raise Invalid("invalid_event", f"This is no {channel['provider']} event.") from None
+        outcome = await hear(store, channel, receipt.message) if receipt.message else "ignored"
+    except Conflict as error:  # our set-up is at fault, so the provider should try again
+        raise Unavailable(error.code, "The channel's settings cannot be read here.") from None
+    finally:
+        EVENTS.labels(channel["provider"], outcome).inc()
+    return JSONResponse(receipt.reply) if receipt.reply else Response()
