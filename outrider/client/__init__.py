@@ -7,6 +7,8 @@ import httpx
 from outrider.api.access import Caller
 from outrider.api.status import Status
 from outrider.client.api_keys import ApiKeys
+from outrider.client.automations import Automations
+from outrider.client.channels import Channels, FailedDeliveries, LinkCodes
 from outrider.client.commands import Commands
 from outrider.client.devices import Devices, PairingCodes
 from outrider.client.events import Events, UsageTotals
@@ -19,6 +21,7 @@ from outrider.client.settings import resolve
 from outrider.client.tasks import Tasks
 from outrider.client.teams import Teams
 from outrider.client.users import Users
+from outrider.client.webhooks import Webhooks
 
 __all__ = ["AsyncClient", "Client"]
 
@@ -34,6 +37,11 @@ class _Api(Resource[AnySession]):
         self.host_keys = HostKeys(session)
         self.commands = Commands(session)
         self.sessions = Sessions(session)
+        self.channels = Channels(session)
+        self.link_codes = LinkCodes(session)
+        self.automations = Automations(session)
+        self.webhooks = Webhooks(session)
+        self.failed_deliveries = FailedDeliveries(session)
         self.users = Users(session)
         self.api_keys = ApiKeys(session)
         self.teams = Teams(session)
