@@ -56,6 +56,7 @@ class Fleet:
         self.gateways = []
         self.workers = {role: [] for role in WORKER_ROLES}
         self.flower = None
+        self.operator_key = ""
         self.flower_login = ("admin", secrets.token_hex(8))
         self._ports = [free_port() for _ in range(gateways)]
         self._counts = (
@@ -124,8 +125,11 @@ class Fleet:
 
     def add_gateway(self, port=None, *, wait=True):
         name = f"gateway-{len(self.gateways) + 1}"
-        self.gateways.append(self._launcher().gateway(port or free_port(), name))
-        return self._started(self.gateways[-1], wait)
+        gateway = self._launcher().gateway(port or free_port(), name)
+        gateway.metrics_port = free_port()
+        gateway.env["OUTRIDER_METRICS_PORT"] = str(gateway.metrics_port)
+        self.gateways.append(gateway)
+        return self._started(gateway, wait)
 
     def add_worker(self, role, *, wait=True):
         name = f"{role}-{len(self.workers[role]) + 1}"
@@ -154,6 +158,12 @@ class Fleet:
         code = process.wait(timeout)
         assert code is not None, process.explain(f"still runs {timeout} s after SIGTERM")
         return code
+
+    def roll(self, *processes, **settings):
+        """Restart each in turn as an upgrade would: SIGTERM, a clean exit, and a start."""
+        for process in processes:
+            assert self.terminate(process) == 0, process.explain("did not exit cleanly")
+            self.restart(process, **settings)
 
     def freeze(self, process):
         process.send(signal.SIGSTOP)

@@ -77,6 +77,7 @@ def _check_settings(redis_url: str | None) -> None:
 def _summary(fleet: LocalFleet, data: DataDir) -> dict[str, object]:
     return {
         "url": fleet.gateway.url,
+        "console_url": fleet.console_link(data.admin_key()),
         "flower_url": fleet.flower and fleet.flower.url,
         "worker_urls": {worker.name: worker.url for worker in fleet.workers},
         "redis_port": fleet.server and fleet.server.port,
@@ -88,7 +89,10 @@ def _summary(fleet: LocalFleet, data: DataDir) -> dict[str, object]:
 def _welcome(fleet: LocalFleet, data: DataDir) -> str:
     from workers.local.data_dir import DataDir
 
-    rows = {"API key": str(data.admin_key_file)}
+    rows = {}
+    if link := fleet.console_link(data.admin_key()):
+        rows["Console"] = f"{link} (works once; `outrider console` prints another)"
+    rows["API key"] = str(data.admin_key_file)
     if fleet.flower:
         rows["Flower"] = f"{fleet.flower.url} (login in {data.flower_login_file})"
     rows |= {worker.name: f"{worker.url}/metrics" for worker in fleet.workers}

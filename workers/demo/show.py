@@ -61,6 +61,7 @@ async def _play(stage: Stage) -> None:
 async def _stay_open(fleet: LocalFleet, data: DataDir) -> None:
     assert fleet.flower
     say("The fleet and its simulated machines stay up until Ctrl-C, and are then erased.\n")
+    say(f"  Console  {fleet.console_link(data.admin_key())} (works once)")
     say(f"  Gateway  {fleet.gateway.url} (key in {data.admin_key_file})")
     say(f"  Flower   {fleet.flower.url} (login in {data.flower_login_file})\n")
     say(f'  export OUTRIDER_DATA_DIR={data.path}\n  outrider run "Say hello"')

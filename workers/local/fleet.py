@@ -5,6 +5,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
+
 from workers.local.data_dir import DataDir, write_private
 from workers.local.errors import StartError
 from workers.local.ports import LOOPBACK, require_free
@@ -28,6 +30,17 @@ class LocalFleet:
     @property
     def processes(self) -> list[Process]:
         return [each for each in (self.server, self.gateway, *self.workers, self.flower) if each]
+
+    def console_link(self, key: str | None) -> str | None:
+        """A link that signs its first visitor in to the console. None if the key is refused."""
+        reply = httpx.post(
+            f"{self.gateway.url}/v1/sign-in-links",
+            json={"ttl_s": 24 * 3600},
+            headers={"Authorization": f"Bearer {key}"},
+            trust_env=False,  # a proxy could not reach our loopback
+            timeout=30,
+        )
+        return reply.json()["url"] if reply.is_success else None
 
 
 @contextmanager
