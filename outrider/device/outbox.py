@@ -54,9 +54,12 @@ class Outbox:
 
     def finish(self, attempt_id: str, line: str) -> None:
         """Add an attempt's result, which the journal keeps with what must go before it."""
-        before = [message.line for message in self._waiting if message.attempt_id == attempt_id]
-        self._journal.keep(attempt_id, [*before, line])
         self._append(_Message(attempt_id, line, last=True))
+        unsent = [message.line for message in self._waiting if message.attempt_id == attempt_id]
+        try:
+            self._journal.keep(attempt_id, unsent)
+        except OSError as error:  # a full disk is no reason not to send it
+            log.warning("the result of %r is held in memory only: %s", attempt_id, error)
 
     async def has_room(self) -> None:
         """Holds back a handler that reports faster than the fleet takes it."""

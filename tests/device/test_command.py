@@ -140,6 +140,21 @@ async def test_after_a_crash_it_delivers_what_finished_and_fails_what_did_not(
     assert stat.S_IMODE((tmp_path / "state" / "identity.json").stat().st_mode) == 0o600
 
 
+async def test_the_manuals_first_commands_work(fleet, team, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "devices.md").read_text()
+    serve, submit = manual.split("```sh\n")[1].splitlines()[:2]
+    env = fleet.env | {"OUTRIDER_URL": team.url, "OUTRIDER_API_KEY": team.key}
+    env |= {"OUTRIDER_DEVICE_DIR": "state", "PATH": f"{Path(sys.executable).parent}:{env['PATH']}"}
+    device = Process("device", ["sh", "-c", serve], tmp_path / "log", lambda: True, env, tmp_path)
+    device.start()
+    try:
+        run = await asyncio.create_subprocess_shell(submit, env=env, stdout=asyncio.subprocess.PIPE)
+        printed, _ = await run.communicate()
+    finally:
+        device.kill()
+    assert (run.returncode, printed.strip()) == (0, b"HELLO")
+
+
 async def test_it_runs_once_per_identity_and_exits_when_revoked(app, fleet, device, tmp_path):
     state = str(tmp_path / "state")
     second = await asyncio.to_thread(fleet.cli, "device", "--auto", "cat", "--state-dir", state)

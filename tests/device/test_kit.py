@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from outrider.device import (
     Backoff,
     Device,
+    FileJournal,
     RevokedError,
     Session,
     SimulatedDevice,
@@ -170,6 +172,16 @@ async def test_a_message_that_can_never_be_delivered_blocks_nothing():
     running.cancel()
     assert delivered[:2] == [before, after]
     assert "its result was refused" in delivered[2]
+
+
+async def test_a_result_that_cannot_be_saved_is_still_sent(app, tmp_path):
+    async def handler(attempt):
+        shutil.rmtree(tmp_path / "state" / "unreported")
+        return "done"
+
+    with FileJournal(tmp_path / "state") as journal:
+        async with Device(await pair(app), handler, [stock_runtime("pi")], journal=journal):
+            assert await app.summary(await app.submit("go")) == "done"
 
 
 async def test_the_manuals_device_works(app, tmp_path):
