@@ -19,7 +19,7 @@ from routing.store.work import drain
 from workers.bell import Bell
 from workers.clock import Clock
 from workers.jobs import drain_of
-from workers.startup import check_fit
+from workers.startup import check_fit, settle_memory
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +70,7 @@ class Runtime:
 
     def start_clock(self, roles: list[str]) -> None:
         self.clock = Clock(self.store, roles, self._stopping)
+        settle_memory()
         self._loop.call_soon_threadsafe(self.clock.start)
 
     def begin_stopping(self) -> None:

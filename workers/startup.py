@@ -1,6 +1,7 @@
 """What every process checks before it takes work."""
 
 import asyncio
+import gc
 import logging
 
 from routing.blobs.storage import open_storage
@@ -29,3 +30,10 @@ async def check_fit(settings: Settings) -> None:
                 await asyncio.sleep(0.5)
     finally:
         await store.close()
+
+
+def settle_memory() -> None:
+    """Call once everything is imported, so that the collector stops walking it over and over."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)

@@ -47,16 +47,16 @@ class Store:
         if script not in self._compiled:
             self._compiled[script] = compile_script(script, self.settings)
         compiled = self._compiled[script]
-        tail = (
-            *_fence(partition),
-            msgpack.packb(args, use_bin_type=False, unicode_errors="replace"),
-        )
+        fence = _fence(partition)
+        argument = msgpack.packb(args, use_bin_type=False, unicode_errors="replace")
         try:
-            raw = await self.command(partition, "EVALSHA", compiled.sha, *tail)
+            raw = await self._send(partition, ("EVALSHA", compiled.sha, *fence), argument)
         except NoScriptError:
-            raw = await self.command(partition, "EVAL", compiled.source, *tail)
+            raw = await self._send(partition, ("EVAL", compiled.source, *fence), argument)
 
         reply = msgpack.unpackb(raw)
+        if reply["failed"]:
+            raise ScriptError(f"{script.name}: {reply['failed']}")
         for stream in reply.get("rung", ()):
             self.ring(stream, partition)
         for report in reply.get("reports", ()):
@@ -67,11 +67,27 @@ class Store:
 
     async def command(self, partition: int, *command: str | bytes | int) -> Any:
         """One plain command, on the partition's server. The reply is RESP2, undecoded."""
+        return await self._send(partition, command, None)
+
+    def ring(self, stream: str, partition: int) -> None:
+        if self._ring:
+            self._ring(stream, partition)
+
+    async def locate(self, partition: int) -> Address:
+        return await self._topology.locate(partition)
+
+    async def close(self) -> None:
+        await self.hub.close()
+        for lane in self._lanes.values():
+            await lane.close()
+
+    async def _send(self, partition: int, command: Command, argument: bytes | None) -> Any:
         give_up_at = time.monotonic() + _PATIENCE_S
         pause = 0.01
         while True:
             try:
-                return await self._send(partition, command)
+                address = await self._topology.locate(partition)
+                return await self._lane(address).call(partition, command, argument)
             except NoScriptError:
                 raise
             except OutOfMemoryError as error:
@@ -86,24 +102,11 @@ class Store:
             await asyncio.sleep(pause)
             pause = min(pause * 2, 0.25)
 
-    def ring(self, stream: str, partition: int) -> None:
-        if self._ring:
-            self._ring(stream, partition)
-
-    async def locate(self, partition: int) -> Address:
-        return await self._topology.locate(partition)
-
-    async def close(self) -> None:
-        await self.hub.close()
-        for lane in self._lanes.values():
-            await lane.close()
-
-    async def _send(self, partition: int, command: Command) -> Any:
-        address = await self._topology.locate(partition)
+    def _lane(self, address: Address) -> Lane:
         if address not in self._lanes:
             connection = self._topology.connection(address)
             self._lanes[address] = Lane(connection, self.settings.redis_replicas)
-        return await self._lanes[address].call(partition, command)
+        return self._lanes[address]
 
 
 @cache

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import hiredis
 from prometheus_client import Histogram
@@ -18,6 +18,7 @@ Command = tuple[str | bytes | int, ...]
 _EXCHANGE_TIMEOUT_S = 5
 _REPLICA_TIMEOUT_MS = 1000
 _MAX_PIPELINE = 512
+_MAX_GROUP = 32  # Redis serves no one else while a script runs
 
 _pack: Callable[[Any], bytes] = hiredis.pack_command
 
@@ -28,16 +29,23 @@ ROUND_TRIP = Histogram(
 )
 
 
+class Call(NamedTuple):
+    partition: int
+    command: Command
+    argument: bytes | None  # of a script, which takes any number and answers each
+    reply: asyncio.Future[Any]
+
+
 class Lane:
     def __init__(self, connection: Connection, replicas: int) -> None:
         self._connection = connection
         self._replicas = replicas
-        self._waiting: list[tuple[int, Command, asyncio.Future[Any]]] = []
+        self._waiting: list[Call] = []
         self._sender: asyncio.Task[None] | None = None
 
-    def call(self, partition: int, command: Command) -> asyncio.Future[Any]:
+    def call(self, partition: int, command: Command, argument: bytes | None) -> asyncio.Future[Any]:
         reply = asyncio.get_running_loop().create_future()
-        self._waiting.append((partition, command, reply))
+        self._waiting.append(Call(partition, command, argument, reply))
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send_all())
         return reply
@@ -49,21 +57,17 @@ class Lane:
 
     async def _send_all(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting[:_MAX_PIPELINE], self._waiting[_MAX_PIPELINE:]
+            calls, self._waiting = self._waiting[:_MAX_PIPELINE], self._waiting[_MAX_PIPELINE:]
+            groups = _grouped(calls)
             try:
-                results = await self._exchange(batch[0][0], [command for _, command, _ in batch])
+                results = await self._exchange(calls[0].partition, [*map(_command_of, groups)])
             except LINK_ERRORS as error:
                 await self._connection.disconnect(nowait=True)
                 # Those behind would meet the same dead server; let them look for a live one.
-                batch, self._waiting = batch + self._waiting, []
-                results = [ConnectionError(str(error) or "Redis timed out") for _ in batch]
-            for (_, _, reply), result in zip(batch, results, strict=True):
-                if reply.cancelled():
-                    continue
-                if isinstance(result, Exception):
-                    reply.set_exception(result)
-                else:
-                    reply.set_result(result)
+                groups, self._waiting = [calls + self._waiting], []
+                results = [ConnectionError(str(error) or "Redis timed out")]
+            for group, result in zip(groups, results, strict=True):
+                _answer(group, result)
 
     async def _exchange(self, partition: int, commands: list[Command]) -> list[Any]:
         asked = len(commands)
@@ -90,3 +94,32 @@ class Lane:
             return await self._connection.read_response()
         except ResponseError as error:
             return error
+
+
+def _grouped(calls: list[Call]) -> list[list[Call]]:
+    """Calls of one script in one partition become one command."""
+    groups: list[list[Call]] = []
+    filling: dict[Command, list[Call]] = {}
+    for call in calls:
+        if call.argument is None:
+            groups.append([call])
+        elif (group := filling.get(call.command)) and len(group) < _MAX_GROUP:
+            group.append(call)
+        else:
+            groups.append([call])
+            filling[call.command] = groups[-1]
+    return groups
+
+
+def _command_of(group: list[Call]) -> Command:
+    return *group[0].command, *(call.argument for call in group if call.argument is not None)
+
+
+def _answer(group: list[Call], result: Any) -> None:
+    for i, call in enumerate(group):
+        if call.reply.cancelled():
+            continue
+        if isinstance(result, Exception):
+            call.reply.set_exception(result)
+        else:
+            call.reply.set_result(result if call.argument is None else result[i])

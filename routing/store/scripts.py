@@ -8,7 +8,8 @@ A script is the body of a function. It reads `args`, returns any value, and has 
 - the locals of each file named by a line `--include subject/name`.
 
 A line `--flags no-writes` or `--flags allow-oom` sets Redis's script flags. Arguments and results
-travel as MessagePack, so text passes through untouched and None is nil.
+travel as MessagePack, so text passes through untouched and None is nil. One EVALSHA may run the
+body for several callers, so an included file keeps no state from one call to the next.
 
 Scripts find most of their keys by reading others, so they cannot list them. Redis Cluster allows
 that within a slot, but not while the slot is moving: it would stop the script halfway. Each call

@@ -11,24 +11,24 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
-from workers.gateway.byok.socket import serve_device
 from workers.gateway.problems import problem_of, problem_response
+from workers.gateway.shortcuts import with_shortcuts
 from workers.gateway.state import Gateway
 from workers.observability.gateway import observe_gateway
 
 
 def create_app(gateway: Gateway) -> ASGIApp:
-    api = create_api(gateway)
-
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        # A gateway holds devices' sockets by the thousand; they go round the framework.
-        if scope["type"] == "websocket" and scope["path"] == "/byok/ws":
-            await serve_device(gateway, scope)
-        else:
-            await api(scope, receive, send)
-
+    app = with_shortcuts(gateway, create_api(gateway))
+    if origins := gateway.store.settings.cors_origins:
+        return CORSMiddleware(
+            app,
+            allow_origins=origins,
+            allow_methods=["GET", "POST", "PATCH", "DELETE"],
+            allow_headers=["Authorization", "Idempotency-Key", "Last-Event-ID"],
+            expose_headers=["Retry-After", "Content-Disposition"],
+        )
     return app
 
 
@@ -52,14 +52,6 @@ def create_api(gateway: Gateway) -> FastAPI:
     )
     for router in _routers():
         app.include_router(router)
-    if origins := gateway.store.settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=origins,
-            allow_methods=["GET", "POST", "PATCH", "DELETE"],
-            allow_headers=["Authorization", "Idempotency-Key", "Last-Event-ID"],
-            expose_headers=["Retry-After", "Content-Disposition"],
-        )
     return app
 
 

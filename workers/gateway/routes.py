@@ -12,6 +12,8 @@ from outrider.api.common import Problem
 from routing.errors import Invalid, TooLarge
 from workers.gateway.problems import problem_of, problem_response
 
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
 
 class CappedRequest(Request):
     limit: int
@@ -48,9 +50,10 @@ class GuardedRoute(APIRoute):
     async def admit(self, request: Request) -> None:
         """Runs before any of the body is read."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+    def get_route_handler(self) -> Handler:
+        return self.guard(super().get_route_handler())
 
+    def guard(self, handle: Handler) -> Handler:
         async def guarded(plain: Request) -> Response:
             request = CappedRequest(plain.scope, plain.receive)
             request.limit = self.max_body

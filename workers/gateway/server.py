@@ -15,7 +15,7 @@ from workers.bell import Bell
 from workers.gateway.app import create_app
 from workers.gateway.sockets import DEFAULT_FRAME_BYTES, Link
 from workers.gateway.state import Gateway
-from workers.startup import check_fit
+from workers.startup import check_fit, settle_memory
 
 _FINISH_S = 20  # for frames that were read to be stored, and requests to end
 
@@ -44,6 +44,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         log_config=None,
         access_log=False,  # URLs carry tokens
     )
+    settle_memory()
     try:
         _Server(config, gateway).run()
     finally:

@@ -87,11 +87,11 @@ async def _paging(
     return Paging(after or None, limit)
 
 
-async def _once(
+async def once_of(
     request: Request,
-    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
+    idempotency_key: Annotated[str | None, Header()] = None,
 ) -> Once | None:
-    if idempotency_key is None:
+    if not idempotency_key:
         return None
     body = await request.body()
     return once(
@@ -109,4 +109,4 @@ def _canonical(value: object) -> bytes:
 
 CallerDep = Annotated[Principal, Depends(_caller)]
 PagingDep = Annotated[Paging, Depends(_paging)]
-OnceDep = Annotated[Once | None, Depends(_once)]
+OnceDep = Annotated[Once | None, Depends(once_of)]

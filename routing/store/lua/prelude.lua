@@ -1,6 +1,6 @@
 -- In scope in every script. Redis does not roll back, so refuse before the first write.
 
-local args = cmsgpack.unpack(ARGV[1])
+local args, reply, deferred, deferred_names -- of the present call; see `run`
 
 local clock = redis.call('TIME')
 local now_us = clock[1] * 1000000 + clock[2] -- orders what is created in one millisecond
@@ -8,8 +8,12 @@ local now = math.floor(now_us / 1000)
 
 local prefix = string.match(KEYS[1], '^.-}:')
 
-local function key(...)
-  return prefix .. table.concat({ ... }, ':')
+-- Scripts write `key.NAME` with up to four parts; the loader checks the name and calls this.
+local function key(name, a, b, c, d)
+  if c then return table.concat({ prefix .. name, a, b, c, d }, ':') end
+  if b then return prefix .. name .. ':' .. a .. ':' .. b end
+  if a then return prefix .. name .. ':' .. a end
+  return prefix .. name
 end
 
 -- Lua writes large numbers with an exponent when it joins them to text.
@@ -41,8 +45,6 @@ end
 local function write_hash(name, record)
   redis.call('HSET', name, unpack(to_flat(record)))
 end
-
-local reply, deferred, deferred_names = {}, {}, {}
 
 -- Use as `return refuse(...)`. The kind is a class in routing/errors.py, which the caller raises.
 local function refuse(kind, code, message, field)
@@ -99,13 +101,25 @@ local function calm_until()
   return tonumber(redis.call('GET', key.calm()))
 end
 
+-- Calls that were waiting together arrive together, one in each ARGV, and share the cost of
+-- setting the script up. Each runs to its end before the next begins.
 local function run(main)
-  reply.result = main()
-  local i = 1
-  while deferred[i] do -- an action may defer another
-    deferred[i]()
-    i = i + 1
+  local function call()
+    reply.result = main()
+    local i = 1
+    while deferred[i] do -- an action may defer another
+      deferred[i]()
+      i = i + 1
+    end
   end
-  reply.ok = true -- an empty table would be packed as a list
-  return cmsgpack.pack(reply)
+
+  local replies = {}
+  for i, packed in ipairs(ARGV) do
+    args, reply, deferred, deferred_names = cmsgpack.unpack(packed), {}, {}, {}
+    local ok, failure = pcall(call)
+    reply.failed = not ok and tostring(type(failure) == 'table' and failure.err or failure)
+    replies[i] = cmsgpack.pack(reply)
+    now_us = now_us + 1
+  end
+  return replies
 end

@@ -1,6 +1,10 @@
 -- Hashes as tables of strings, read once and written once however often a script touches them.
 
-local loaded, names, changed = {}, {}, {}
+local loaded, names, changed, loaded_for
+
+local function begin_call()
+  if loaded_for ~= args then loaded, names, changed, loaded_for = {}, {}, {}, args end
+end
 
 local function adopt(name, record)
   loaded[name], names[record] = record, name
@@ -9,6 +13,7 @@ end
 
 -- The same table every time, or nil.
 local function load_record(name)
+  begin_call()
   if loaded[name] then return loaded[name] end
   local record = read_hash(name)
   return record and adopt(name, record)
@@ -44,6 +49,7 @@ local function set(record, fields)
 end
 
 local function create_record(name, fields)
+  begin_call()
   local record = adopt(name, {})
   set(record, fields)
   return record

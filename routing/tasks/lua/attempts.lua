@@ -21,16 +21,26 @@ local function hold_slot(device, task, command)
   file_device(device)
 end
 
--- For messages that mean nothing once the attempt is over.
+-- For an approval or a steer, which mean nothing once the attempt is over.
 local function send_for_attempt(task, type, payload)
   redis.call('RPUSH', key.task_sent(task.id), send(device_of(task), type, task.attempt, payload))
+  set(task, { has_sent = true })
 end
 
 -- An offer must leave the outbox once answered, or a daemon that restarts would run it again.
-local function unsend(task)
+local function unsend_offer(task)
+  if not task.offer_seq then return end
+  redis.call('XDEL', key.outbox(task.device), task.offer_seq)
+  set(task, { offer_seq = false })
+end
+
+local function unsend_all(task)
+  unsend_offer(task)
+  if not task.has_sent then return end
   local sent = key.task_sent(task.id)
   for _, seq in ipairs(redis.call('LRANGE', sent, 0, -1)) do redis.call('XDEL', key.outbox(task.device), seq) end
   redis.call('DEL', sent)
+  set(task, { has_sent = false })
 end
 
 local function begin_attempt(task, device, offer)
@@ -43,15 +53,15 @@ local function begin_attempt(task, device, offer)
   redis.call('ZADD', key.tasks(device.id), task.rank, task.id)
   if task.instruction_blob then share_blob(task.instruction_blob, device.id) end
 
-  local payload = redis.call('GET', key.task_offer(task.id))
-  send_for_attempt(task, 'task.offer', '{"runtime":"' .. offer.runtime .. '",' .. string.sub(payload, 2))
+  local payload = '{"runtime":"' .. offer.runtime .. '",' .. string.sub(redis.call('GET', key.task_offer(task.id)), 2)
+  set(task, { offer_seq = send(device, 'task.offer', task.attempt, payload) })
   log_event(task, 'task.offered', cjson.encode({ attempt = task.attempt, device = device.id, runtime = offer.runtime }))
 end
 
 local function end_attempt(task, outcome, reason)
   set(task, { ['attempt:' .. task.attempts] = cjson.encode({ id = task.attempt, device = task.device,
     runtime = task.runtime, state = outcome, reason = reason, offered_at = task.offered_at, ended_at = now }) })
-  unsend(task)
+  unsend_all(task)
   redis.call('UNLINK', key.task_seen(task.id))
   hold_slot(device_of(task), task, 'SREM')
   set(task, { attempt = false, attempt_has_usage = false })

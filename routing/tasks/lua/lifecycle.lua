@@ -7,22 +7,24 @@ local function announce_task(task, type, actor, code)
     { task = task.id, requester = task.requester, device = task.device, code = code })
 end
 
--- Counts what the task keeps towards its team's limit.
-local function charge(task, bytes)
-  local before = tonumber(task.bytes) or 0
-  set(task, { bytes = before + bytes })
-  defer('bytes ' .. task.id, function() tally(key.task_counts(task.team), 'bytes', task.bytes - before) end)
+-- Opens the task's log for this call. From then on `events` and `bytes` are numbers that may be
+-- assigned directly, which matters for a batch of progress. `bytes` counts towards the team's limit.
+local function open_log(task)
+  if type(task.events) == 'number' then return end
+  local events, bytes = tonumber(task.events) or 0, tonumber(task.bytes) or 0
+  set(task, { events = -1, bytes = -1, last_event_at = now })
+  task.events, task.bytes = events, bytes
+  defer('bytes ' .. task.id, function() tally(key.task_counts(task.team), 'bytes', task.bytes - bytes) end)
+  notify(key.task_events(task.id))
+  tell_follower(task.follower, task.id)
 end
 
 -- `data` is JSON text. Returns the event's id.
 local function log_event(task, type, data)
-  local id, events = task.events + 1, key.task_events(task.id)
-  redis.call('XADD', events, id .. '-0', 'type', type, 'at', now, 'data', data)
-  set(task, { events = id, last_event_at = now })
-  charge(task, #data + 64)
-  notify(events)
-  tell_follower(task.follower, task.id)
-  return id
+  open_log(task)
+  task.events, task.bytes = task.events + 1, task.bytes + #data + 64
+  redis.call('XADD', key.task_events(task.id), task.events .. '-0', 'type', type, 'at', task.last_event_at, 'data', data)
+  return task.events
 end
 
 local function log_is_full(task)

@@ -38,16 +38,14 @@ local function keep_artifact(task, artifact, event)
 end
 
 -- Past the log's limit, output is dropped, with one event to say so. The result is always kept.
-local function record(task, message)
-  if not FINAL[message.input] then
-    if log_is_full(task) then
-      if not task.truncated then log_event(task, 'task.truncated', '{}') end
-      return set(task, { truncated = true, last_event_at = now })
-    end
-    redis.call('SADD', key.task_seen(task.id), message.id)
+local function record(task, message, is_full)
+  if is_full and not FINAL[message.input] then
+    if not task.truncated then log_event(task, 'task.truncated', '{}') end
+    return set(task, { truncated = true, last_event_at = now })
   end
   local event = log_event(task, 'task.' .. message.input, message.data)
-  for _, artifact in ipairs(message.artifacts or {}) do
+  if not message.artifacts then return end
+  for _, artifact in ipairs(message.artifacts) do
     local n = keep_artifact(task, artifact, event)
     if artifact.is_summary then set(task, { summary_artifact = n }) end
   end
@@ -64,7 +62,7 @@ local function add_usage(task, message)
 end
 
 local function offer_answered(task, message)
-  unsend(task)
+  unsend_offer(task)
   if redis.call('HEXISTS', name, 'ignored') == 1 then set(device_of(task), { ignored = false }) end
   if message.input == 'decline' then return end
   set(task, { runs = task.runs + 1, deadline_at = now + task.idle_ms })
@@ -74,7 +72,6 @@ end
 
 local function apply(task, message, state)
   local input = message.input
-  record(task, message)
   add_usage(task, message)
   if task.state == 'offered' then offer_answered(task, message) end
 
@@ -88,24 +85,40 @@ local function apply(task, message, state)
     end_task(task, state, args.device, input == 'cancelled' and 'cancelled_on_device' or nil, message.reason)
   else
     move(task, state)
-    set(task, { deadline_at = now + task.idle_ms, can_steer = message.can_steer })
-    if input == 'await_approval' then
+    if input == 'claim' then
+      set(task, { can_steer = message.can_steer })
+    elseif input == 'await_approval' then
       set(task, { approval_id = message.approval_id or false, approval_summary = message.summary })
       announce_task(task, 'task.awaiting_approval', args.device)
     end
   end
 end
 
-local function receive(message)
-  local id = string.match(message.attempt, '^(task_%x+)%-')
+local function live_task(attempt)
+  local id = string.match(attempt, '^(task_%x+)%-')
   local task = id and load_record(key.task(id))
-  if not task or task.team ~= team or task.attempt ~= message.attempt then return answer_late(message) end
+  if not task or task.team ~= team or task.attempt ~= attempt then return end
+  -- Any word from the device that holds it shows that the task is not idle.
+  if task.device == args.device and task.state ~= 'offered' then set(task, { deadline_at = now + task.idle_ms }) end
+  return task
+end
+
+local task -- of the message before, which is usually that of the next
+local function receive(message)
+  if not task or task.attempt ~= message.attempt then task = live_task(message.attempt) end
+  if not task then return answer_late(message) end
   if task.device ~= args.device then return 'foreign' end
-  if redis.call('SISMEMBER', key.task_seen(task.id), message.id) == 1 then return 'duplicate' end
 
   local state = TRANSITIONS[message.input][task.state]
   local stale = message.input == 'approval_resolved' and task.approval_id and task.approval_id ~= message.approval_id
+  local seen, is_full = key.task_seen(task.id), log_is_full(task)
+  if state and not stale and not is_full then
+    if redis.call('SADD', seen, message.id) == 0 then return 'duplicate' end
+  elseif redis.call('SISMEMBER', seen, message.id) == 1 then
+    return 'duplicate'
+  end
   if not state or stale then return 'ignored' end
+  record(task, message, is_full)
   apply(task, message, state)
   return 'applied'
 end

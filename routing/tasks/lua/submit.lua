@@ -31,17 +31,17 @@ if (tonumber(bytes) or 0) >= setting.max_team_event_bytes then
 end
 
 local task = create_record(key.task(new.id), new)
-set(task, { created_at = now, rank = now_us, queue_deadline = now + new.queue_ms, events = 0, attempts = 0, runs = 0 })
+set(task, { created_at = now, rank = now_us, queue_deadline = now + new.queue_ms, attempts = 0, runs = 0 })
 if task.instruction_blob then
   hold_blob(task.team, task.instruction_blob)
   set(task, { blobs = task.instruction_blob })
 end
 redis.call('SET', key.task_offer(task.id), args.offer)
-charge(task, #args.offer + #task.spec + 1024)
 redis.call('ZADD', key.tasks(task.team), now_us, task.id)
 if task.requester then redis.call('ZADD', key.tasks(task.requester), now_us, task.id) end
 enqueue(task)
 log_event(task, 'task.queued', '{}')
+task.bytes = task.bytes + #args.offer + #task.spec + 1024
 announce_task(task, 'task.queued', args.actor)
 report('tasks_submitted', 1)
 remember(args.once, task.id)
