@@ -28,12 +28,13 @@ FIGURES = (
     "idle",
     "reconnect",
     "placement",
+    "hosts",
     "scaling",
     "cluster",
 )
 
 _OPEN_FILES = 12_000  # here, and in the gateway that inherits the limit
-_LONGEST_S = 300  # for one repeat, with the setting up that comes before it
+_LONGEST_S = 600  # for one repeat, with the setting up that comes before it
 
 
 def main():

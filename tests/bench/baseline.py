@@ -1,9 +1,11 @@
 """The yardstick: a Celery task that does nothing, on a prefork worker with events, over Redis."""
 
+import asyncio
 import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from celery import Celery
@@ -18,7 +20,7 @@ def nothing():
 
 @contextmanager
 def celery_baseline():
-    """Yields a function that runs so many tasks, and returns what they used."""
+    """Yields an async function that runs so many tasks, and returns what they used."""
     # Imported here, so that the worker loads Celery alone.
     from tests.bench.meter import cpu_of
     from tests.support import wait_until
@@ -46,16 +48,16 @@ def celery_baseline():
         worker.start()
         worker.wait_ready()
 
-        def measure(count):
+        def run(count):
             (before,) = ran()
             with cpu_of([server, worker]) as used:
-                started = time.process_time()
+                started = time.thread_time()
                 for _ in range(count):
                     producer.send_task("nothing", ignore_result=True)
-                producing_s = time.process_time() - started
-                wait_until(lambda: not broker.exists("celery", "unacked"))
+                producing_s = time.thread_time() - started
+                wait_until(lambda: not broker.exists("celery", "unacked"), timeout=300)
             used.by_process["producer"] = producing_s
             wait_until(ran, lambda totals: totals == [before + count])
             return used
 
-        yield measure
+        yield partial(asyncio.to_thread, run)  # the devices must go on answering pings

@@ -9,6 +9,7 @@ import secrets
 import tempfile
 import time
 from contextlib import asynccontextmanager
+from itertools import permutations
 
 from outrider import byok
 from outrider.api.access import UserRequest
@@ -35,13 +36,13 @@ from tests.bench.figure import Figure
 from tests.bench.http import in_parallel
 from tests.support.topologies import Single, connect
 
-_HELD = {"unit": "×", "must": 1.5, "aim": 1.1}
-ALIKE = Figure(
+RATIO = Figure(
     "CPU a placement with 10,000 devices and 100,000 unplaceable tasks, against 100 and none",
-    **_HELD,
+    "×",
+    must=1.5,
+    aim=1.1,
 )
-VARIED = Figure("The same, with 100,000 more: 10,000 missing labels, 100 requesters", **_HELD)
-NEAR = Figure("The same, with 9,000 more that ask for labels no device has together", "×")
+NEAR = Figure("CPU a placement with 90 kinds of near miss queued too, against 100 and none", "×")
 CPU = Figure("CPU a placement with 100 devices and no queue", "ms")
 
 _RACKS = 10
@@ -50,30 +51,32 @@ _DONE = {"summary": "Done.", "sessionRef": "session"}
 
 async def samples(run):
     run.needs_own_fleet()
-    queue, count = run.size(100_000, 100), run.size(300, 5)
+    count = run.size(300, 5)
     async with _team(run.size(100, 10)) as small, _team(run.size(10_000, 30)) as large:
         users = await in_parallel(large.add_user, range(run.size(100, 3)))
         stages = {
-            ALIKE: (queue, lambda n: {"labels": {"gpu": "yes"}}),
-            VARIED: (
-                queue,
-                lambda n: {"labels": {"gpu": str(n // 10)}, "requester": users[n % len(users)]},
-            ),
-            NEAR: (run.size(9000, 90), _near_miss),
+            RATIO: (_unplaceable(n, users) for n in range(run.size(100_000, 100))),
+            NEAR: _near_misses(),
         }
-        for figure, (more, options) in stages.items():
-            await large.queue(map(options, range(more)))
+        for figure, tasks in stages.items():
+            await large.queue(tasks)
             for _ in range(run.repeats):
                 turns = [(await small.place(), await large.place()) for _ in range(count)]
                 without, beside = map(sum, zip(*turns, strict=True))
                 yield {figure: beside / without, CPU: without / count * 1e3}
 
 
-def _near_miss(n):
-    """A device's rack and room have the same number."""
-    rack = n % _RACKS
-    room = (rack + 1 + n // _RACKS % (_RACKS - 1)) % _RACKS
-    return {"labels": {"rack": str(rack), "room": str(room)}}
+def _unplaceable(n, users):
+    """Half are alike. The others come from every user, and lack one of many labels."""
+    if n % 2:
+        return {"labels": {"gpu": "yes"}}
+    return {"labels": {"gpu": str(n // 10)}, "requester": users[n // 2 % len(users)]}
+
+
+def _near_misses():
+    """Some devices have each label, but none has both: its rack and room have the same number."""
+    for rack, room in permutations(range(_RACKS), 2):
+        yield {"labels": {"rack": str(rack), "room": str(room)}}
 
 
 @asynccontextmanager

@@ -22,7 +22,7 @@ async def samples(run):
             devices = await connected(target, run.size(DEVICES, 10))
             await run_tasks([target.api], devices, warm_up)
             if baseline:
-                baseline(warm_up)
+                await baseline(warm_up)
             for _ in range(run.repeats):
                 stored = target.fleet and target.stored_bytes()
                 with target.cpu() as used:
@@ -34,6 +34,6 @@ async def samples(run):
                 sample = {RATE: rate, **cpu_figures(CPU, used, count)}
                 if target.fleet:
                     sample[STORED] = (target.stored_bytes() - stored) / count / 1024
-                    sample |= cpu_figures(BASELINE, baseline(count), count)
+                    sample |= cpu_figures(BASELINE, await baseline(count), count)
                     sample[RATIO] = sample[CPU] / sample[BASELINE]
                 yield sample
