@@ -18,6 +18,7 @@ from outrider.client.resource import AnySession, Resource, operation, path
 from outrider.client.session import AsyncSession, Patience, Session
 from outrider.client.sessions import Sessions
 from outrider.client.settings import resolve
+from outrider.client.sign_in_links import SignInLinks
 from outrider.client.tasks import Tasks
 from outrider.client.teams import Teams
 from outrider.client.users import Users
@@ -44,6 +45,7 @@ class _Api(Resource[AnySession]):
         self.failed_deliveries = FailedDeliveries(session)
         self.users = Users(session)
         self.api_keys = ApiKeys(session)
+        self.sign_in_links = SignInLinks(session)
         self.teams = Teams(session)
         self.events = Events(session)
         self.usage = UsageTotals(session)
