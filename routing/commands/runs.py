@@ -1,13 +1,13 @@
 """The commands workers' second job: keep each open run up to date with its session's events."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from routing.access.principal import Principal
+from pydantic import TypeAdapter
+
+from outrider import felan
 from routing.commands.tracker import Marks, Tracker
-from routing.errors import Conflict, NotFound
-from routing.sessions.events import read_events
+from routing.sessions.events import scan_changes
 from routing.store.client import Store
 from routing.store.records import Record
 from routing.store.scripts import Script
@@ -16,7 +16,8 @@ from routing.store.work import Item
 _OPEN_RUNS = Script("commands/open_runs")
 _SAVE_RUN = Script("commands/save_run")
 
-_TELLING = ("run.updated", "queue.updated", "message.completed")
+_CHANGE = TypeAdapter[felan.Change](felan.Change)
+_ALWAYS_MATTER = (b'{"type":"run.updated"', b'{"type":"queue.updated"')
 
 
 @dataclass
@@ -30,12 +31,9 @@ async def follow_runs(store: Store, partition: int, items: list[Item]) -> None:
     for team, session in dict.fromkeys((item["team"], item["session"]) for item in items):
         found = await store.run(_OPEN_RUNS, partition, team=team, session=session)
         runs = [_open(command) for command in found["runs"]]
-        with suppress(NotFound):  # erasing the session has ended its runs
-            await _catch_up(
-                store, Principal(team, "admin", "system"), session, runs, found["taken"]
-            )
-            for run in runs:
-                await _save(store, partition, team, run)
+        await _catch_up(store, team, session, runs, found["taken"], found["seq"])
+        for run in runs:
+            await _save(store, partition, team, run)
 
 
 def _open(command: Record) -> _Open:
@@ -47,24 +45,26 @@ def _open(command: Record) -> _Open:
 
 
 async def _catch_up(
-    store: Store, reader: Principal, session: str, runs: list[_Open], taken: int
+    store: Store, team: str, session: str, runs: list[_Open], taken: int, last_seq: int
 ) -> None:
-    more = True
-    while more and (runs := [run for run in runs if not run.tracker.run.ended]):
-        furthest_behind = min((run.tracker for run in runs), key=lambda tracker: tracker.cursor)
-        try:
-            page = await read_events(store, reader, session, furthest_behind.cursor, 500)
-        except Conflict:
-            furthest_behind.lose("Its events were trimmed before they were read.")
+    while behind := [r for r in runs if not r.tracker.run.ended and r.tracker.cursor < last_seq]:
+        furthest = min((run.tracker for run in behind), key=lambda tracker: tracker.cursor)
+        page = await scan_changes(store, team, session, furthest.cursor)
+        if not page or page[0][0] != furthest.cursor + 1:
+            furthest.lose("Its events were trimmed before they were read.")
             continue
-        changes = [(event.seq, event.change) for event in page.stored if event.type in _TELLING]
-        for run in runs:
+        changes = [(seq, _CHANGE.validate_json(data)) for seq, data in page if _may_matter(data)]
+        for run in behind:
             marks = replace(run.marks, taken=taken)
             for seq, change in changes:
                 run.tracker.see(marks, seq, change)
-            run.tracker.cursor = max(run.tracker.cursor, page.cursor)
+            run.tracker.cursor = max(run.tracker.cursor, page[-1][0])
             taken = max(taken, run.tracker.started_at or 0)
-        more = page.more
+
+
+def _may_matter(change: bytes) -> bool:
+    """Most changes are of tools, and need not be parsed. The JSON is in our own spelling."""
+    return change.startswith(_ALWAYS_MATTER) or b'"role":"assistant"' in change
 
 
 async def _save(store: Store, partition: int, team: str, open_run: _Open) -> None:

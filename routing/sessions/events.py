@@ -6,12 +6,16 @@ from typing import Any, NamedTuple
 from outrider import felan
 from outrider.api.events import Event
 from routing.access.principal import Principal
+from routing.ids import partition_of
+from routing.sessions import keys
 from routing.store.client import Store
 from routing.store.scripts import Script
 from routing.times import iso_time
 
 _READ_EVENTS = Script("sessions/read_events")
 _READ_MESSAGES = Script("sessions/read_messages")
+
+_SCAN = 128
 
 
 class StoredEvent(NamedTuple):
@@ -27,11 +31,6 @@ class StoredEvent(NamedTuple):
         """As an `Event` in JSON."""
         at = iso_time(self.at_ms)
         return f'{{"id":{self.seq},"type":"{self.type}","at":"{at}","data":{self.data}}}'
-
-    @property
-    def change(self) -> felan.Change:
-        change: felan.Change = felan.parse(felan.Change, self.data)
-        return change
 
 
 @dataclass(frozen=True)
@@ -64,6 +63,16 @@ async def read_events(
     )
     stored = [StoredEvent(*event) for event in page["events"]]
     return EventPage(stored, page["cursor"], page["more"], page.get("streams"))
+
+
+async def scan_changes(
+    store: Store, team: str, session: str, after: int
+) -> list[tuple[int, bytes]]:
+    """The next few changes as JSON, each with its `seq`. For workers: no access is checked."""
+    partition = partition_of(team)
+    name = keys.SESSION_EVENTS(partition, team, session)
+    entries = await store.command(partition, "XRANGE", name, after + 1, "+", "COUNT", _SCAN)
+    return [(int(entry_id[:-2]), fields[-1]) for entry_id, fields in entries]
 
 
 async def read_messages(

@@ -104,6 +104,13 @@ async def test_a_refusal_is_a_first_outcome_too(socket, host):
     assert refused.error.code == "not_found"
 
 
+async def test_a_first_message_may_carry_an_image(socket, host):
+    image = {"type": "image", "mimeType": "image/png", "data": "AAAA" * 700_000}
+    await socket.send(request("prompt", await host.new_session(), text="", attachments=[image]))
+    [row] = await host.take()
+    assert row.command.params.model_dump()["attachments"] == [image]
+
+
 async def test_a_slow_request_does_not_hold_up_the_next(socket, host):
     await socket.send(slow := request("cancel", await host.new_session()))
     assert (await ask(socket, request("hello", id="h"))).re == "h"

@@ -40,37 +40,30 @@ end
 
 local events, state = key.session_events(team, id), key.session_state(team, id)
 local row, done, done_set = args.row, {}, {}
+local changed = {} -- of the state: only the last change to a name is written, and false drops it
 local bytes = redis.call('EXISTS', events) == 1 and tonumber(session.bytes) or 0
-
-local function keep(name, data)
-  -- Tools and children may not crowd out what a person has to see or answer.
-  local room = (name:find('^tool:') or name:find('^child:')) and MAX_STATE or 2 * MAX_STATE
-  if redis.call('HLEN', state) < room or redis.call('HEXISTS', state, name) == 1 then
-    redis.call('HSET', state, name, data)
-  end
-end
 
 local function tell_of(type, interaction)
   announce(team, type, host.id, session.owner, { session = id, interaction = interaction })
 end
 
 local effects = {
-  keep = keep,
-  drop = function(name) redis.call('HDEL', state, name) end,
+  keep = function(name, data) changed[name] = data end,
+  drop = function(name) changed[name] = false end,
   run = function(_, data) row.run = data end,
   end_run = function(_, data)
     row.run = data
     drop_streams(session)
   end,
   ask = function(interaction, data)
-    keep('interaction:' .. interaction, data)
+    changed['interaction:' .. interaction] = data
     if redis.call('GET', key.answered(team, id, interaction)) == 'host' then
       redis.call('DEL', key.answered(team, id, interaction))
     end
     tell_of('interaction.requested', interaction)
   end,
   resolve = function(interaction)
-    redis.call('HDEL', state, 'interaction:' .. interaction)
+    changed['interaction:' .. interaction] = false
     redis.call('SET', key.answered(team, id, interaction), 'host', 'PX', setting.retention_ms)
     tell_of('interaction.resolved', interaction)
   end,
@@ -88,8 +81,21 @@ local seq = last
 for i = last + 2 - args.first, #args.events do
   local type, at, data, effect, name = unpack(args.events[i])
   seq, bytes = seq + 1, bytes + #data
-  redis.call('XADD', events, digits(seq) .. '-0', 'type', type, 'at', at, 'data', data)
+  redis.call('XADD', events, digits(seq), 'type', type, 'at', at, 'data', data)
   if effects[effect] then effects[effect](name, data) end
+end
+
+local dropped = {}
+for name, data in pairs(changed) do
+  if not data then dropped[#dropped + 1], changed[name] = name, nil end
+end
+if #dropped > 0 then redis.call('HDEL', state, unpack(dropped)) end
+for name, data in pairs(changed) do
+  -- Tools and children may not crowd out what a person has to see or answer.
+  local room = (name:find('^tool:') or name:find('^child:')) and MAX_STATE or 2 * MAX_STATE
+  if redis.call('HLEN', state) < room or redis.call('HEXISTS', state, name) == 1 then
+    redis.call('HSET', state, name, data)
+  end
 end
 
 if #done > 0 then
