@@ -1,0 +1,94 @@
+"""`python -m tests.chaos sabotage` breaks real fleets. Here, the checks meet doctored ledgers."""
+
+import pytest
+
+from tests.chaos.checks import CHECKS, violations
+from tests.chaos.ledger import Ledger, SeenAttempt, SeenDevice, SentCommand, SentTask
+from tests.chaos.machines import answer_to
+from tests.chaos.sabotage import SABOTAGES
+from tests.chaos.soak import still_grows
+
+
+@pytest.fixture
+def ledger():
+    """One task and two commands that went well."""
+    ledger = Ledger()
+    attempt = {"id": "a", "state": "completed", "ended_at": "2030-01-01T00:00:00Z"}
+    task = {"instruction": "plain", "state": "completed", "attempts": [attempt]}
+    task["result"] = {"summary": "done"}
+    body = {"max_runs": 1, "at_most_once": False, "requester": None}
+    ledger.tasks["plain"] = SentTask("team", body, "t", ending=task)
+    ledger.stored_tasks["t"] = task
+    said = ["task.claim", "task.complete"]
+    ledger.stored_events["t"] = [(type, {}) for type in (*said, "task.ended")]
+    ledger.stored_events["t"].insert(0, ("task.offered", {"attempt": "a"}))
+    ledger.devices["d"] = SeenDevice("team", seqs=[5, 9])
+    ledger.attempts["a"] = SeenAttempt(["d"], 1, summary="done", acknowledged=[*enumerate(said)])
+    for id, after in (("c1", None), ("c2", "c1")):
+        run = {"state": "completed", "text": answer_to(id)}
+        command = {"state": "completed", "outcome": {"outcome": "accepted"}, "run": run}
+        ledger.commands[id] = SentCommand("team", id, id, after, command)
+        ledger.stored_commands[id] = command
+        ledger.executed["h"].append(id)
+    ledger.published["s"], ledger.stored_seqs["s"] = 2, [1, 2]
+    ledger.announced_endings.update(["t", "c1", "c2"])
+    return ledger
+
+
+LOST, TWICE, ORDER, ENDS, TRUE, ALLOWED, OWN, LEFT, UNFORESEEN = (c.__name__ for c in CHECKS)
+
+DOCTORINGS = {
+    "a task is gone": (LOST, lambda it: it.stored_tasks.clear()),
+    "a command is gone": (LOST, lambda it: it.stored_commands.pop("c1")),
+    "a session's event is gone": (LOST, lambda it: it.stored_seqs["s"].pop()),
+    "a report is gone": (LOST, lambda it: it.stored_events["t"].pop(1)),
+    "a steer is unheard": (LOST, lambda it: it.tasks["plain"].controls.append(("steer", "left"))),
+    "an offer is forgotten": (LOST, lambda it: it.attempts["b"]),
+    "a report is doubled": (TWICE, lambda it: it.stored_events["t"].append(("task.claim", {}))),
+    "an offer is doubled": (TWICE, lambda it: it.attempts["a"].offered_to.append("d")),
+    "a command runs twice": (TWICE, lambda it: it.executed["h2"].append("c2")),
+    "a submit is doubled": (TWICE, lambda it: it.stored_tasks.update(u=it.stored_tasks["t"])),
+    "a seq is used again": (ORDER, lambda it: it.devices["d"].seqs.append(9)),
+    "reports are swapped": (ORDER, lambda it: it.attempts["a"].acknowledged.reverse()),
+    "commands are swapped": (ORDER, lambda it: it.executed["h"].reverse()),
+    "a task ends twice": (ENDS, lambda it: it.stored_events["t"].append(("task.ended", {}))),
+    "a command ends twice": (ENDS, lambda it: it.announced_endings.update(["c1"])),
+    "an ending changes": (ENDS, lambda it: setattr(it.tasks["plain"], "ending", {})),
+    "a sender waits for ever": (ENDS, lambda it: setattr(it.commands["c1"], "ending", None)),
+    "a result is another's": (TRUE, lambda it: setattr(it.attempts["a"], "summary", "other")),
+    "nobody cancelled it": (TRUE, lambda it: it.stored_tasks["t"].update(state="cancelled")),
+    "an expired command ran": (TRUE, lambda it: it.stored_commands["c1"].update(state="expired")),
+    "a run says something else": (TRUE, lambda it: it.stored_commands["c1"]["run"].update(text="")),
+    "work starts again": (ALLOWED, lambda it: setattr(it.attempts["a"], "starts", 2)),
+    "the device is another team's": (OWN, lambda it: setattr(it.devices["d"], "team", "other")),
+    "the device is a person's": (OWN, lambda it: setattr(it.devices["d"], "owner", "someone")),
+}
+
+
+def test_a_run_that_went_well_has_no_violation(ledger):
+    assert violations(ledger) == {}
+
+
+@pytest.mark.parametrize("name", DOCTORINGS)
+def test_the_checks_notice_when(ledger, name):
+    check, doctor = DOCTORINGS[name]
+    doctor(ledger)
+    assert check in violations(ledger)
+
+
+@pytest.mark.parametrize("at_most_once", [False, True])
+def test_an_unanswered_offer_counts_as_a_run_only_under_at_most_once(ledger, at_most_once):
+    ledger.tasks["plain"].body["at_most_once"] = at_most_once
+    ledger.stored_tasks["t"]["attempts"].insert(0, {"id": "b", "state": "unanswered"})
+    ledger.attempts["b"] = SeenAttempt(["d"], starts=1)
+    assert (ALLOWED in violations(ledger)) == at_most_once
+
+
+@pytest.mark.parametrize("sabotage", SABOTAGES, ids=lambda sabotage: sabotage.what)
+def test_each_sabotage_still_fits_the_source(sabotage):
+    assert sabotage.old not in sabotage.broken_source().replace(sabotage.new or "\0", "")
+
+
+def test_the_soak_tells_a_leak_from_warming_up():
+    assert still_grows([100 + minute / 4 for minute in range(20)])
+    assert not still_grows([100 + min(minute, 4) for minute in range(20)])

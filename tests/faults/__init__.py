@@ -1,0 +1,1 @@
+"""Faults that users of similar systems meet, one to a test."""
