@@ -20,6 +20,7 @@ _OF_LIVE_WORK = {
     *("open_commands", "command_line", "project_lines", "host_commands", "host_runs"),
     *("session_runs", "host_load", "dead_letters"),
 }
+_OF_LINKS = {"gateway", "host"}  # channels that are watched while machines are connected
 # What a fleet with no team but `default` may keep with no expiry.
 _OF_THE_FLEET = {"format", "work", "last_tick", "teams_made", "operator_key", "last_command"}
 _OF_A_TEAM = {"team", "teams", "api_key"}
@@ -75,7 +76,7 @@ def remains_of_work(topology):
             ):
                 found.append(f"{name} is left")
         channels = client.execute_command("PUBSUB", "SHARDCHANNELS", "outrider:*")
-        found += [f"{name} is still watched" for name in channels if _family(name) != "gateway"]
+        found += [f"{name} is still watched" for name in channels if _family(name) not in _OF_LINKS]
     return found
 
 

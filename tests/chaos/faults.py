@@ -92,8 +92,9 @@ async def stop_a_gateway(stage, rng):
     await asyncio.to_thread(stage.fleet.restart, gateway)
 
 
-@_fault(survivable=True, longest_s=8)
+@_fault(survivable=False, longest_s=20)
 async def freeze_a_gateway(stage, rng):
+    """Its connections stay open, so the machines on them wait out timeouts of their own."""
     async with _frozen(stage, _a_gateway(stage, rng)):
         yield
 

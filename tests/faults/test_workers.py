@@ -75,6 +75,7 @@ async def test_workers_that_are_replaced_again_and_again_leave_nothing_behind(
         lambda: {name: n for name, n in kept_for_workers().items() if n > before.get(name, 0)},
         lambda grown: not grown,
     )
+    assert await asyncio.to_thread(Bell(Settings(**fragile.settings))._app.control.ping, limit=1)
     assert not any(redis.xinfo_groups(name) for name in redis.keys("outrider:*:work:*"))
 
 
