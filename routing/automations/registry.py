@@ -27,7 +27,7 @@ async def create_automation(
 ) -> Automation:
     named = request.requester or (request.target.task.requester if request.target.task else None)
     requester = caller.naming(named) or caller.user
-    fields = _fields(request, requester) | {"requester": requester or ""}
+    fields = _fields(request, requester) | ({"requester": requester} if requester else {})
     fields["next_at"] = _next_at(request.cron, request.timezone, request.paused)
     return await _save(store, caller, new_id("aut", caller.partition), fields, create=True)
 

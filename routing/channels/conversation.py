@@ -168,26 +168,26 @@ class Conversation(BaseModel):
                 self.open(question, prefix)
 
     def open(self, question: Question, prefix: str) -> None:
-        question.settled, question.command = False, None
+        question.outcome = question.command = None
         headline = question.prompt.headline
         if typed := question.how_to_type(prefix):
             headline += f" To answer, write: {typed}"
         self._show(question, headline, question.choices())
 
     def settle(self, question: Question, outcome: str) -> None:
-        question.settled = True
+        question.outcome = outcome
         self._show(question, outcome, [])
 
     def close(self, question: Question) -> None:
         """Its machine no longer asks it."""
         self.questions.remove(question)
-        if not question.settled:
+        if question.outcome is None:
             self.settle(question, "No longer open: it was answered elsewhere, or the run moved on.")
 
     def _show(self, question: Question, headline: str, choices: list[Choice]) -> None:
         key = f"question-{question.ref}"
         post = Post(key=key, headline=headline, quote=question.prompt.quote, choices=choices)
-        last = question.settled and not question.command
+        last = bool(question.outcome) and not question.command
         self.replies.append(Reply(post=post, place=question.place, user=question.user, last=last))
 
     def next_check(self, now: int) -> int | None:

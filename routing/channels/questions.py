@@ -55,7 +55,8 @@ class Question(BaseModel):
     prompt: Prompt
     user: str
     place: Place
-    settled: bool = False
+    outcome: str | None = None
+    """Set once it is settled."""
     command: str | None = None
     """Carries the answer to the host, which may yet refuse it."""
 

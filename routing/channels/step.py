@@ -113,8 +113,10 @@ class _Step:
             return await self._turn_away(message)
         kind: Kind = "task" if self.target(message.rooms).task else "host"
         meant = message.addressed or self.talk.includes(sender.user, kind)
+        if isinstance(intent, Decide) and not intent.ref and not self.talk.questions:
+            intent = Ask(intent.verb)  # the agent asked in its own words
         match intent:
-            case Decide():
+            case Decide(ref=ref) if ref or meant:
                 await self._decide(message, sender, sender.user, intent)
             case Stop() if meant:
                 self._stop(message, sender)
@@ -160,7 +162,7 @@ class _Step:
             turn.stopped_by = sender.user
 
     async def _decide(self, message: Incoming, sender: Principal, user: str, said: Decide) -> None:
-        unsettled = [question for question in self.talk.questions if not question.settled]
+        unsettled = [question for question in self.talk.questions if not question.outcome]
         question = next((question for question in unsettled if question.ref == said.ref), None)
         if question is None and not said.ref and unsettled:
             ways = [f"{self.prefix}{said.verb} {question.ref}" for question in unsettled]
@@ -249,7 +251,9 @@ class _Step:
             self.talk.open(question, self.prefix)
             reason = command.reason or command.state
             self.talk.say(f"notice-{command.id}", question.place, "The answer failed:", reason)
-        elif command.run:  # the answer to a deferred interaction starts a turn of its own
+            return True
+        self.talk.settle(question, question.outcome or "Answered.")  # now for good
+        if command.run:  # the answer to a deferred interaction starts a turn of its own
             user, place = question.user, question.place
             turn = Turn(id=command.id, user=user, place=place, kind="host", work=command.id)
             self.talk.turns.insert(0, turn)

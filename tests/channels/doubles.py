@@ -11,6 +11,7 @@ import re
 import secrets
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -86,8 +87,10 @@ class Endpoint:
                 self.send_response(status)
                 for name, value in {"Content-Type": "application/json", **extra}.items():
                     self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
+                encoded = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+                with suppress(ConnectionError):  # the caller has given up
+                    self.end_headers()
+                    self.wfile.write(encoded)
 
             do_GET = do_POST = do_PATCH = serve
 

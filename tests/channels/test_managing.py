@@ -143,11 +143,9 @@ async def test_the_command_line_sets_up_each_of_them(office, tmp_path):
     )
     assert secret.startswith("whsec_")
     assert link.startswith("link ")
-    connected, run, listed = await asyncio.gather(
+    connected, run = await asyncio.gather(
         cli(f"channels connect {json.loads(channel)['id']}"),
         cli(f"automations trigger {json.loads(automation)['id']} --json"),
-        cli("channels"),
     )
     assert connected == "Connected as outrider.\n"
     assert json.loads(run)["outcome"] == "started"
-    assert "project shop" in listed

@@ -7,7 +7,8 @@ import pytest
 
 from tests.channels.doubles import Endpoint
 from workers.channels import outbound as module
-from workers.channels.outbound import DeliveryError, Outbound, PrivateAddressError, is_public
+from workers.channels.errors import DeliveryError, PrivateAddressError
+from workers.channels.outbound import Outbound, is_public
 
 PUBLIC = "93.184.216.34"  # only ever judged, never connected to
 PRIVATE = """

@@ -12,8 +12,9 @@ from pydantic import ValidationError
 from routing.channels.intents import Ask, Decide, intent_of
 from tests.channels.doubles import CHATS, Bridge, GitHub, Slack, Telegram, pem
 from workers.channels import providers
-from workers.channels.outbound import PrivateAddressError
-from workers.channels.providers import Choice, DeliveryError, Outbound, Post, SignatureError
+from workers.channels.errors import PrivateAddressError
+from workers.channels.outbound import Outbound
+from workers.channels.providers import Choice, DeliveryError, Post, SignatureError
 
 HOSTILE = "<!channel> <@U1> @octocat #1 ![x](http://a.example/i) <b>&amp;</b>\n```\n@everyone /stop"
 APPROVE = Choice(label="Approve", command="approve 1a2b3c")

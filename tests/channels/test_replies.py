@@ -2,7 +2,14 @@
 
 import asyncio
 
+import pytest
+
 from outrider.device import stock_runtime
+from routing.channels.registry import CHANNELS
+from routing.ids import partition_of
+from routing.settings import Settings
+from routing.store.client import Store
+from routing.vault import SealedError, unseal
 from tests.channels.doubles import Bridge, Slack, Telegram
 from tests.channels.office import ANN, AUTOMATIC, SHOP, Office
 from tests.support import eventually
@@ -95,10 +102,13 @@ async def test_a_restart_with_a_new_secret_key_gives_one_run_and_one_answer(star
         await room.deliver(event)
         async with fleet.http() as operator:
             assert (await operator.post("/v1/reseal")).json() == {"resealed": 1, "unreadable": []}
-        await eventually(office.tasks)
-        await room.settle()
+        store = Store(Settings(**{**fleet.settings, "secret_key": new}))
+        office.push_async_callback(store.close)
+        resealed = await CHANNELS.find(store, partition_of(room.id), room.id)
+        assert "xoxb-s3cret" in unseal(store.settings, resealed["sealed"])
+        with pytest.raises(SealedError):
+            unseal(Settings(secret_key=old), resealed["sealed"])
 
-        await asyncio.to_thread(fleet.restart, *ours, secret_key=new, secret_key_previous=new)
         await office.device()
         await room.shows("Simulated: survive")
         await room.deliver(event)

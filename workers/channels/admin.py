@@ -16,8 +16,8 @@ from routing.store.records import Record
 from routing.vault import SealedError, unseal
 from routing.webhooks import registry as webhooks
 from workers.channels import providers
+from workers.channels.errors import DeliveryError, PrivateAddressError
 from workers.channels.links import outbound_of, provider_of
-from workers.channels.outbound import DeliveryError, PrivateAddressError
 
 
 async def create_channel(
@@ -72,7 +72,7 @@ async def change_webhook(
 def _kept(store: Store, channel: Record, changes: dict[str, Any]) -> dict[str, Any]:
     """Secrets do not follow `api_url` to a new address, or that would be a way to read them."""
     public: dict[str, Any] = json.loads(channel["config"])
-    if changes.get("api_url", public["api_url"]) != public["api_url"]:
+    if str(changes.get("api_url", public["api_url"])).rstrip("/") != public["api_url"].rstrip("/"):
         return public
     try:
         return dict(json.loads(unseal(store.settings, channel["sealed"])))

@@ -1,7 +1,7 @@
 """A process's way out, and its providers for the channels that it has met."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
@@ -11,17 +11,21 @@ from routing.store.client import Store
 from routing.store.records import Record
 from routing.vault import unseal
 from workers.channels import providers
-from workers.channels.outbound import Outbound
 from workers.channels.providers import Provider
 
+if TYPE_CHECKING:
+    from workers.channels.outbound import Outbound
+
 # Connections belong to an event loop, as a store does.
-_outbounds: WeakKeyDictionary[Store, Outbound] = WeakKeyDictionary()
+_outbounds: WeakKeyDictionary[Store, "Outbound"] = WeakKeyDictionary()
 # By the encrypted settings, which differ for each channel and with each change.
-_providers: LRUCache[tuple[Outbound, str], Provider[Any]] = LRUCache(maxsize=2048)
+_providers: LRUCache[tuple["Outbound", str], Provider[Any]] = LRUCache(maxsize=2048)
 
 
-def outbound_of(store: Store) -> Outbound:
+def outbound_of(store: Store) -> "Outbound":
     if store not in _outbounds:
+        from workers.channels.outbound import Outbound  # httpx would slow every start
+
         _outbounds[store] = Outbound(allow_private=store.settings.allow_private_urls)
     return _outbounds[store]
 

@@ -17,10 +17,12 @@ from typing import Any
 
 import httpcore
 import httpx
+from pydantic_core import to_json
+from standardwebhooks import Webhook
 
-from outrider.errors import OutriderError
+from workers.channels.errors import DeliveryError, PrivateAddressError
 
-__all__ = ["DeliveryError", "Outbound", "PrivateAddressError", "json_object", "refusal"]
+__all__ = ["Outbound", "json_object", "refusal"]
 
 TIMEOUT_S = 15
 _CONNECT_TIMEOUT_S = 5
@@ -31,29 +33,6 @@ Resolver = Callable[[str], Awaitable[list[str]]]
 
 # A name server that does not answer must not use up the loop's own threads.
 _lookups = ThreadPoolExecutor(max_workers=32, thread_name_prefix="dns")
-
-
-class DeliveryError(OutriderError):
-    """A request failed. The message is shown to the team, so it never holds a secret."""
-
-    def __init__(
-        self, message: str, *, final: bool = False, wait_s: float | None = None, status: int = 0
-    ) -> None:
-        super().__init__(message)
-        self.final = final
-        """Trying again cannot help until someone changes something."""
-        self.wait_s = wait_s
-        """The other side asked to be left alone for this long."""
-        self.status = status
-
-
-class PrivateAddressError(DeliveryError):
-    def __init__(self, host: str) -> None:
-        super().__init__(
-            f"{host} is a private address, or resolves to one. "
-            "The operator can allow that with OUTRIDER_ALLOW_PRIVATE_URLS.",
-            final=True,
-        )
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
@@ -130,6 +109,19 @@ class Outbound(httpx.AsyncBaseTransport):
     async def post(self, url: str, **request: Any) -> httpx.Response:
         """Unlike `httpx.AsyncClient`, this logs no URL (Telegram's holds its token)."""
         return await self.handle_async_request(httpx.Request("POST", url, **request))
+
+    async def post_signed(self, url: str, secret: str, id: str, event: Any) -> None:
+        """By Standard Webhooks. `id` stays the same across retries, so a repeat can be dropped."""
+        body, now = to_json(event), datetime.now(UTC)
+        headers = {
+            "Content-Type": "application/json",
+            "webhook-id": id,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": Webhook(secret).sign(id, now, body),
+        }
+        response = await self.post(url, content=body, headers=headers)
+        if not response.is_success:
+            raise refusal(response, "(redirects are not followed)" if response.is_redirect else "")
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         request.headers.setdefault("User-Agent", "Outrider")

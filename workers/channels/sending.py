@@ -6,8 +6,8 @@ These run on timers, beside everything else, so nothing waits for them.
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable
-from typing import TypeVar
+from collections.abc import Awaitable, Coroutine
+from typing import Any, TypeVar
 
 from prometheus_client import Counter
 
@@ -19,17 +19,19 @@ from routing.failures.backoff import EVENTS, REPLIES, Backoff, Setback
 from routing.store.client import Store
 from routing.store.records import Record
 from routing.vault import unseal
-from routing.webhooks.rounds import Delivery, begin_round, end_round
+from routing.webhooks.rounds import Delivery, Round, begin_round, end_round
+from workers.channels.errors import DeliveryError
 from workers.channels.links import outbound_of, provider_of
-from workers.channels.outbound import DeliveryError
-from workers.channels.signing import send_signed
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_TURN_S = 4  # then the timer takes over, so that a worker can stop in good time
+_TURN_S = 2  # then the timer takes over, so that a worker can stop in good time
+_PATIENCE_S = 3
 _GONE = 410
+
+_under_way: set[asyncio.Task[None]] = set()
 
 CHANNEL_DELIVERIES = Counter(
     "outrider_channel_deliveries", "Attempts to post or edit a message.", ["provider", "outcome"]
@@ -40,8 +42,13 @@ WEBHOOK_DELIVERIES = Counter(
 
 
 async def send_replies(store: Store, partition: int, thread: str) -> None:
+    if taken := await take_reply(store, ThreadId.parse(thread)):
+        await _wait_a_little(_send_parts(store, taken))
+
+
+async def _send_parts(store: Store, taken: Taken | None) -> None:
     until = time.monotonic() + _TURN_S
-    while time.monotonic() < until and (taken := await take_reply(store, ThreadId.parse(thread))):
+    while taken:
         provider, sent = taken.channel["provider"], await _attempt(_send_part(store, taken))
         if isinstance(sent, DeliveryError):
             setback = _setback(store, REPLIES, taken.attempts, sent)
@@ -51,6 +58,7 @@ async def send_replies(store: Store, partition: int, thread: str) -> None:
             return await part_failed(store, taken, setback)
         CHANNEL_DELIVERIES.labels(provider, "delivered").inc()
         await part_sent(store, taken, *sent)
+        taken = await take_reply(store, taken.thread) if time.monotonic() < until else None
     return None
 
 
@@ -73,8 +81,13 @@ async def _send_part(store: Store, taken: Taken) -> tuple[str, bool]:
 
 
 async def send_events(store: Store, partition: int, webhook_id: str) -> None:
+    if batch := await begin_round(store, webhook_id):
+        await _wait_a_little(_send_rounds(store, batch))
+
+
+async def _send_rounds(store: Store, batch: Round | None) -> None:
     until = time.monotonic() + _TURN_S
-    while time.monotonic() < until and (batch := await begin_round(store, webhook_id)):
+    while batch:
         errors = await asyncio.gather(
             *(_attempt(_send_event(store, batch.webhook, each)) for each in batch.deliveries)
         )
@@ -87,8 +100,8 @@ async def send_events(store: Store, partition: int, webhook_id: str) -> None:
         for _, setback in failed:
             WEBHOOK_DELIVERIES.labels(setback.outcome).inc()
         gone = any(error and error.status == _GONE for error in errors)
-        if not await end_round(store, batch, failed, gone):
-            return
+        again = await end_round(store, batch, failed, gone) and time.monotonic() < until
+        batch = await begin_round(store, batch.webhook["id"]) if again else None
 
 
 async def _send_event(store: Store, webhook: Record, delivery: Delivery) -> None:
@@ -97,11 +110,25 @@ async def _send_event(store: Store, webhook: Record, delivery: Delivery) -> None
     body = {"type": event.type, "timestamp": event.at, "data": data}
     try:
         id = f"{webhook['id']}_{event.id}"
-        await send_signed(outbound_of(store), webhook["url"], secret, id, body)
+        await outbound_of(store).post_signed(webhook["url"], secret, id, body)
     except DeliveryError as error:
         if error.status:  # in Standard Webhooks, every answer but 2xx and 410 is worth a retry
             error.final = error.status == _GONE
         raise
+
+
+async def _wait_a_little(sending: Coroutine[Any, Any, None]) -> None:
+    """A timer has room for only so many chores, and endpoints that hang must not fill it. So a slow
+    send carries on by itself, under the lease that it took."""
+    _under_way.add(task := asyncio.create_task(sending))
+    task.add_done_callback(_ended)
+    await asyncio.wait([task], timeout=_PATIENCE_S)
+
+
+def _ended(task: asyncio.Task[None]) -> None:
+    _under_way.discard(task)
+    if not task.cancelled() and (error := task.exception()):
+        log.warning("sending resumes when its lease ends: %s", type(error).__name__)
 
 
 async def _attempt(request: Awaitable[T]) -> T | DeliveryError:

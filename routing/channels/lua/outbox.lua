@@ -7,8 +7,9 @@ local function thread_life_ms()
   return math.max(setting.retention_ms, 24 * 3600 * 1000) -- or a backoff could outlast a reply
 end
 
--- `reply` has key, item (the Reply), summary and user?.
+-- `reply` has key, item (the Reply), summary and user?. Nothing is kept for a deleted user.
 local function give_up_reply(channel, thread, reply, error, attempts)
+  if reply.user and redis.call('EXISTS', key.user(reply.user)) == 0 then return end
   local id = failure_id(thread, reply.key)
   keep_failure({
     id = id, team = channel.team, kind = 'channel', destination = channel.id,

@@ -40,7 +40,8 @@ if setback.pause_ms > 0 then
     'PX', setback.pause_ms)
 end
 if setback.retry_ms then return schedule('replies', thread, now + setback.retry_ms) end
-if finish() and not args.passing then
-  local id = give_up_reply(channel, thread, reply, setback.error, attempts)
+local id = finish() and not args.passing
+  and give_up_reply(channel, thread, reply, setback.error, attempts)
+if id then
   announce(args.team, 'delivery.failed', 'system', nil, { delivery = id, channel = channel.id })
 end

@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from routing.channels.messages import Choice, Incoming, Place, Post
-from workers.channels.outbound import DeliveryError, Outbound
+from workers.channels.errors import DeliveryError
 from workers.channels.providers.base import (
     Provider,
     ProviderConfig,
@@ -19,7 +19,6 @@ __all__ = [
     "Choice",
     "DeliveryError",
     "Incoming",
-    "Outbound",
     "Place",
     "Post",
     "Provider",

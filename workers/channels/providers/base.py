@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
 
 from outrider.api.channels import Url
 from outrider.errors import OutriderError
 from routing.channels.messages import Incoming, Place, Post
-from workers.channels.outbound import Outbound
+
+if TYPE_CHECKING:
+    from workers.channels.outbound import Outbound
 
 
 def _as_pasted(secret: SecretStr) -> SecretStr:
@@ -61,7 +63,7 @@ class Provider(ABC, Generic[ConfigT]):
     command_prefix = ""
     """What a person types before a command, such as `stop`, for the bot to see it."""
 
-    def __init__(self, config: ConfigT, outbound: Outbound) -> None:
+    def __init__(self, config: ConfigT, outbound: "Outbound") -> None:
         self.config = config
         self.outbound = outbound
 

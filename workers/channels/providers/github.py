@@ -19,7 +19,8 @@ from pydantic import AfterValidator, Field, SecretStr
 
 from outrider.api.channels import Url
 from routing.channels.messages import REMEMBERED_S, Incoming, Place, Post
-from workers.channels.outbound import DeliveryError, Outbound, json_object, refusal
+from workers.channels.errors import DeliveryError
+from workers.channels.outbound import Outbound, json_object, refusal
 from workers.channels.providers.base import (
     Provider,
     ProviderConfig,

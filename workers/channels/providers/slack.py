@@ -14,7 +14,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from outrider.api.channels import Url
 from routing.channels.messages import Incoming, Place, Post
-from workers.channels.outbound import DeliveryError, Outbound, json_object, refusal
+from workers.channels.errors import DeliveryError
+from workers.channels.outbound import Outbound, json_object, refusal
 from workers.channels.providers.base import (
     Provider,
     ProviderConfig,
@@ -158,11 +159,12 @@ def _message(envelope: dict[str, Any]) -> Incoming | None:
 def _click(payload: dict[str, Any]) -> Incoming | None:
     if payload.get("type") != "block_actions":
         return None
-    action, user, message = payload["actions"][0], payload["user"], payload["message"]
+    action, user = payload["actions"][0], payload["user"]
+    message = {**payload.get("container", {}), **payload.get("message", {})}
     return _incoming(
         payload["channel"]["id"],
         message.get("thread_ts") or message["ts"],
-        id=f"click/{user['id']}/{action['action_ts']}",
+        id=f"click/{user['id']}/{action.get('action_ts')}/{action['value']}",
         sender=f"{user.get('team_id') or payload['team']['id']}/{user['id']}",
         text=action["value"],
         clicked=True,

@@ -11,7 +11,8 @@ from pydantic import AfterValidator, Field, SecretStr
 
 from outrider.api.channels import Url
 from routing.channels.messages import Incoming, Place, Post
-from workers.channels.outbound import DeliveryError, json_object, refusal
+from workers.channels.errors import DeliveryError
+from workers.channels.outbound import json_object, refusal
 from workers.channels.providers.base import (
     Provider,
     ProviderConfig,

@@ -19,7 +19,6 @@ from workers.channels.providers.base import (
     Secret,
     SignatureError,
 )
-from workers.channels.signing import send_signed
 from workers.channels.text import split
 
 _QUOTE_LIMIT = 12_000  # the specification advises bodies under 20 KB
@@ -93,7 +92,7 @@ class StandardWebhooks(Provider[StandardWebhooksConfig]):
     async def _tell(self, type: str, id: str, data: dict[str, Any]) -> None:
         event = {"type": type, "timestamp": datetime.now(UTC), "data": data}
         secret = self.config.secret.get_secret_value()
-        await send_signed(self.outbound, self.config.api_url, secret, id, event)
+        await self.outbound.post_signed(self.config.api_url, secret, id, event)
 
 
 def _render(place: Place, message: str, post: Post) -> dict[str, Any]:
