@@ -12,7 +12,7 @@ _OVERVIEW = board(
     "overview",
     "fleet overview",
     [
-        number("Device connections", "sum(outrider_connections)"),
+        number("Connections", "sum(outrider_connections)"),
         number("Queued tasks", "max(outrider_queued_tasks)"),
         number("Oldest queued task", "max(outrider_queued_oldest_seconds)", "s", red_from=900),
         number("Workers behind by", "max(outrider_backlog_oldest_seconds)", "s", red_from=30),
@@ -21,7 +21,7 @@ _OVERVIEW = board(
         rates("Tasks submitted", "Tasks accepted.", "tasks_submitted"),
         rates("Tasks ended", "By final state, and its code.", "tasks_ended", "state", "code"),
         graph(
-            "Device connections",
+            "Connections",
             "Open sockets and held polls.",
             "short",
             {"{{transport}}": "sum by (transport) (outrider_connections)"},

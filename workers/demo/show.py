@@ -11,6 +11,7 @@ from pathlib import Path
 from outrider.client import AsyncClient
 from workers.cli.output import note, say
 from workers.demo import device_scenes
+from workers.demo.host_scene import host_scene
 from workers.demo.stage import DemoError, Stage
 from workers.local.data_dir import DataDir
 from workers.local.fleet import LocalFleet, run_fleet
@@ -56,6 +57,7 @@ async def _play(stage: Stage) -> None:
     await device_scenes.matching(stage, devices)
     await device_scenes.approval(stage, devices)
     await device_scenes.dropped_link(stage, devices)
+    await host_scene(stage)
 
 
 async def _stay_open(fleet: LocalFleet, data: DataDir) -> None:
