@@ -60,7 +60,9 @@ class Busy:
             await room.say(ANN, PROMPT)
             await eventually(office.commands, lambda all: all and all[0].get("run", {}).get("text"))
             await eventually(lambda: room.chat.messages and receiver.calls)
-            automation = await api.automations.create("nightly", PROMPT, target=AUTOMATIC)
+            automation = await api.automations.create(
+                "nightly", PROMPT, target=AUTOMATIC, requester=office.users[ANN]
+            )
             await api.tasks.wait((await api.automations.trigger(automation.id)).task)
 
             self.secrets += [office.team.key, token.token, webhook.secret, "xoxb-s3cret"]
