@@ -2,7 +2,7 @@
 
 prometheus-client chooses between memory and files when it is imported, which is before Celery
 says what the pool is. So the metrics that exist by then are moved over, through its private
-attributes; tests/operations/test_metrics.py would notice if those changed.
+attributes; tests/operations/test_monitoring.py would notice if those changed.
 """
 
 import os

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from celery import Celery, bootsteps, concurrency, signals
+from celery.app.utils import filter_hidden_settings
 from prometheus_client import generate_latest
 
 from workers.observability.logs import configure_logging
@@ -37,6 +38,11 @@ def observe_worker(app: Celery, runtime: Callable[[], Runtime]) -> None:
         requires = ("celery.worker.consumer.tasks:Tasks",)
         start = staticmethod(health.connected)
         stop = shutdown = staticmethod(health.disconnected)
+
+        def info(self, consumer: Any) -> dict[str, Any]:
+            """Overrides Celery's own, in which Flower would show the password of the sentinels."""
+            connection = consumer.connection
+            return {"broker": filter_hidden_settings(connection.info()) if connection else "N/A"}
 
     app.steps["worker"].add(MetricsPort)
     app.steps["consumer"].add(Pulse)
