@@ -46,6 +46,8 @@ def observe_worker(app: Celery, runtime: Callable[[], Runtime]) -> None:
 
     app.steps["worker"].add(MetricsPort)
     app.steps["consumer"].add(Pulse)
+    # Once before the worker knows its roles, for what it says while starting.
+    signals.celeryd_init.connect(lambda **_: configure_logging("worker"), weak=False)
     # With a receiver here, Celery leaves logging alone.
     signals.setup_logging.connect(lambda **_: configure_logging(",".join(_roles(app))), weak=False)
 
