@@ -7,6 +7,8 @@ import time
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
+from redis import RedisError
+
 from tests.chaos.api import Api
 from tests.chaos.cluster import ReplicatedCluster, ask, cluster_is_whole, info
 from tests.chaos.ledger import Ledger
@@ -125,8 +127,13 @@ class Stage:
     async def made_whole(self):
         """Waits until Redis could survive another failover."""
         is_whole = {"sentinel": _sentinel_is_whole, "cluster": cluster_is_whole}.get(self.topology)
+
+        def probe():
+            with suppress(RedisError):  # a server drops its clients as it changes role
+                return is_whole(self.fleet.redis)
+
         if is_whole:
-            await eventually(lambda: asyncio.to_thread(is_whole, self.fleet.redis), timeout=90)
+            await eventually(lambda: asyncio.to_thread(probe), timeout=90)
 
     async def dismiss_machines(self):
         machines, self._machines = self._machines, []
