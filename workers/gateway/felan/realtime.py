@@ -19,6 +19,7 @@ from routing.hosts import presence
 from routing.hosts.tokens import CallingHost, calling_host
 from routing.sessions.publishing import append_text
 from routing.store.hub import Signal
+from workers.gateway.byok.traffic import CONNECTIONS
 from workers.gateway.felan.serving import messages, serve
 from workers.gateway.state import gateway_of
 
@@ -32,7 +33,7 @@ _RETRY_S = 1
 @router.websocket("/realtime/v1/websocket")
 async def host_realtime(socket: WebSocket) -> None:
     await socket.accept()
-    with ExitStack() as subscriptions:
+    with CONNECTIONS.labels("realtime").track_inprogress(), ExitStack() as subscriptions:
         link = _Link(socket, subscriptions)
         try:
             await serve(socket, link.read(), link.wake(), link.expire())
