@@ -186,23 +186,7 @@ class Hosts(Runner):
             turn.subject = command.session
             host = await get_host(self.store, self.caller(), command.host)
             line = Line(kind="host", subject=command.session, machine=host.id, owner=host.owner)
-        return await self._run_of(command), line
-
-    async def _run_of(self, command: Command) -> Sighting:
-        run = command.run
-        if run is None or run.state == "completed":
-            return Sighting("completed", (run and run.text) or "")
-        if run.state == "cancelled":
-            return Sighting("stopped")
-        if run.ended:
-            return Sighting("failed", run.error or f"The run was {run.state}.")
-        session = await self._session(command.session)
-        if run.state == "pending":
-            queued = session and any(item.kind == "follow_up" for item in session.queue)
-            return Sighting("held" if queued else "working")
-        prompts = _prompts(session)
-        tools = "".join(f"\n[{tool.name}]" for tool in (session.tools if session else ()))
-        return Sighting("asking" if prompts else "working", (run.text or "") + tools, prompts)
+        return _run_of(command, await self._session(command.session)), line
 
     async def command(self, command_id: str) -> Command:
         return await get_command(self.store, self.caller(), command_id)
@@ -286,14 +270,31 @@ def _result_of(task: Task) -> Sighting:
     return Sighting("completed", "\n".join([(result.summary or "").rstrip(), *notes]))
 
 
+def _run_of(command: Command, session: Session | None) -> Sighting:
+    run = command.run
+    if run is None or run.state == "completed":
+        return Sighting("completed", (run and run.text) or "", _prompts(session, "deferred"))
+    if run.state == "cancelled":
+        return Sighting("stopped")
+    if run.ended:
+        return Sighting("failed", run.error or f"The run was {run.state}.")
+    origin = session.run.origin if session and session.run.active else None
+    if run.state == "pending" and origin and getattr(origin, "command", None) != command.id:
+        return Sighting("held")  # that run, and whatever it asks, is someone else's
+    prompts = _prompts(session)
+    tools = "".join(f"\n[{tool.name}]" for tool in (session.tools if session else ()))
+    return Sighting("asking" if prompts else "working", (run.text or "") + tools, prompts)
+
+
 def _why_not(command: Command) -> str:
     return "" if command.state == "cancelled" else command.reason or command.code or command.state
 
 
-def _prompts(session: Session | None) -> list[Prompt]:
+def _prompts(session: Session | None, state: str | None = None) -> list[Prompt]:
     """Those that a remote answer can settle."""
     return [
         interaction_prompt(interaction.id, interaction.request)
         for interaction in (session.interactions if session else ())
         if interaction.scope.kind == "session" and interaction.authority != "local-console"
+        if state in (None, interaction.state)
     ]

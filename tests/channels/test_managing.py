@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import pytest
+from typer.testing import CliRunner
 
 from outrider import AsyncClient
 from outrider.api.channels import ChannelRequest
@@ -18,6 +19,7 @@ from tests.channels.doubles import CHATS, Endpoint, GitHub, Slack, Telegram
 from tests.channels.office import ANN, AUTOMATIC, BOB
 from tests.support import eventually
 from workers.channels import admin
+from workers.cli import build_app
 
 
 @pytest.fixture
@@ -121,31 +123,34 @@ async def test_deleting_a_team_erases_its_channels_and_all_they_hold(office, sto
         assert await store.command(partition_of(office.team.id), "KEYS", f"*{id}*") == []
 
 
-async def test_the_command_line_sets_up_each_of_them(office, tmp_path):
-    async def cli(line, *more):
-        done = await asyncio.to_thread(office.fleet.cli, *line.split(), *more, key=office.team.key)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+async def test_the_command_line_manages_each_of_them(office, tmp_path):
+    app, env = build_app(), {"OUTRIDER_URL": office.team.url, "OUTRIDER_API_KEY": office.team.key}
+
+    async def cli(line):
+        done = await asyncio.to_thread(CliRunner().invoke, app, line, env=env)
+        assert done.exit_code == 0, done.output
+        return json.loads(done.stdout) if "--json" in line else done.stdout
 
     chat = office.enter_context(GitHub())
-    config = chat.config
-    (pem := tmp_path / "app.pem").write_text(config.pop("private_key"), "utf-8-sig", newline="\r\n")
-    settings = [f"--set={name}={value}" for name, value in config.items()]
-    channel, automation, secret, link = await asyncio.gather(
-        cli(
-            "channels create github --project shop --json",
-            f"--set-file=private_key={pem}",
-            *settings,
-        ),
-        cli("automations create nightly tidy --json --cron", "0 3 * * *"),
-        cli(f"webhooks create {office.enter_context(Endpoint()).url} --type task.*"),
-        cli(f"link --user {office.users[ANN]}"),
-    )
-    assert secret.startswith("whsec_")
-    assert link.startswith("link ")
-    connected, run = await asyncio.gather(
-        cli(f"channels connect {json.loads(channel)['id']}"),
-        cli(f"automations trigger {json.loads(automation)['id']} --json"),
-    )
-    assert connected == "Connected as outrider.\n"
-    assert json.loads(run)["outcome"] == "started"
+    config, pem = chat.config, tmp_path / "app.pem"
+    pem.write_text(config.pop("private_key"), "utf-8-sig", newline="\r\n")
+    settings = " ".join(f"--set {name}={value}" for name, value in config.items())
+    channel = await cli(f"channels create github {settings} --set-file 'private_key={pem}' --json")
+    assert await cli(f"channels connect {channel['id']}") == "Connected as outrider.\n"
+    await cli(f"channels update {channel['id']} --project shop")
+    assert "project shop" in await cli("channels")
+    assert (await cli(f"link --user {office.users[ANN]}")).startswith("link ")
+
+    automation = await cli("automations create nightly tidy --cron '0 3 * * *' --json")
+    await cli(f"automations update {automation['id']} --pause")
+    assert (await cli(f"automations trigger {automation['id']} --json"))["task"]
+    assert (await cli("automations")).split()[-2:] == ["paused", "started"]
+
+    endpoint = office.enter_context(Endpoint())
+    endpoint.script.append((410, {}))
+    assert (await cli(f"webhooks create {endpoint.url} --type 'channel.*'")).startswith("whsec_")
+    await cli(f"channels delete {channel['id']}")
+    (failure,) = await eventually(lambda: cli("deliveries --json"))
+    await cli(f"webhooks update {failure['destination']} --enable")
+    await cli(f"deliveries retry {failure['id']}")
+    await eventually(lambda: len(endpoint.calls) == 2)
