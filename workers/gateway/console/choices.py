@@ -1,0 +1,20 @@
+"""What a form's lists offer."""
+
+from outrider.api.access import User
+from outrider.api.hosts import Host
+from routing.access.users import list_users
+from routing.hosts.registry import list_hosts
+from routing.store.records import Paging
+from workers.gateway.console.visit import Visit
+
+_NEWEST = Paging(limit=500)
+
+
+async def user_choices(visit: Visit) -> list[User]:
+    users = await list_users(visit.store, visit.caller, _NEWEST)
+    return sorted(users.items, key=lambda user: user.name.casefold())
+
+
+async def host_choices(visit: Visit) -> list[Host]:
+    hosts = await list_hosts(visit.store, visit.caller, _NEWEST)
+    return sorted(hosts.items, key=lambda host: host.name.casefold())

@@ -1,0 +1,67 @@
+"""Pages that stay current.
+
+A live page's own URL also answers as SSE. Whenever its subject changes, the page is read and
+rendered again, and sent if it differs. A log is too long for that, so it is sent in pieces, each
+with the cursor from which the browser goes on after a dropped connection.
+"""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+from fastapi import Response
+
+from routing.console.watching import Watch
+from routing.feed.store import watch_feed
+from workers.gateway import sse
+from workers.gateway.console.rendering import Context, page, render, with_names
+from workers.gateway.console.visit import Visit, visit_of
+
+_LIST_PAUSE_S = 1  # a busy team's feed never rests
+_SUBJECT_PAUSE_S = 0.1
+
+
+@dataclass
+class Log:
+    """A page's `load` sets `entries` to what follows `cursor`, and moves the cursor past them."""
+
+    template: str
+    cursor: int
+    entries: Sequence[object] = field(default_factory=list)
+    more: bool = False
+
+
+async def live_page(
+    visit: Visit,
+    template: str,
+    load: Callable[[], Awaitable[Context]],
+    watch: Watch | None = None,
+    log: Log | None = None,
+) -> Response:
+    """With no `watch`, it is read again on news in the team's feed."""
+    request, first = visit.request, await load()
+    if not sse.wants_sse(request):
+        return await page(visit, template, **first, log=log, live=request.url.path)
+
+    async def frames() -> AsyncGenerator[str, None]:
+        context, shown = first, ""
+        with watch or watch_feed(visit.store, visit.caller.team) as news:
+            while True:
+                named = await with_names(visit, context)
+                update: dict[str, object] = {}
+                if log and log.entries:
+                    update["log"] = render(request, log.template, {**named, "log": log})
+                    update["cursor"] = log.cursor
+                main = render(request, template, {**named, "layout": "main.html"})
+                if main != shown:
+                    update["main"] = shown = main
+                yield sse.frame(json.dumps(update))  # even if empty: the browser hears the link
+                if not (log and log.more):
+                    await asyncio.sleep(_SUBJECT_PAUSE_S if watch else _LIST_PAUSE_S)
+                    if context is not first:  # which was read before the watch began
+                        await news.wait(sse.QUIET_S)
+                await visit_of(request)  # ends the stream once the browser has signed out
+                context = await load()
+
+    return sse.sse_response(request, visit.caller, frames())

@@ -1,0 +1,1 @@
+"""A module for each subject, each with a `router`. Permissions are checked in `routing`."""

@@ -1,0 +1,53 @@
+"""Devices."""
+
+from fastapi import Response
+
+from outrider.api.devices import DeviceChanges
+from routing.devices import store as devices
+from routing.store.records import Paging
+from routing.tasks.reading import TaskFilter, list_tasks
+from workers.gateway.console.forms import FormDep, build
+from workers.gateway.console.guard import console_router, go
+from workers.gateway.console.live import live_page
+from workers.gateway.console.rendering import Context
+from workers.gateway.console.visit import VisitDep
+
+router = console_router("/devices")
+
+
+@router.get("")
+async def devices_page(visit: VisitDep, online: bool | None = None) -> Response:
+    async def load() -> Context:
+        found = await devices.list_devices(visit.store, visit.caller, visit.paging, online=online)
+        return {"devices": found}
+
+    return await live_page(visit, "devices.html", load)
+
+
+@router.get("/{device_id}")
+async def device_page(visit: VisitDep, device_id: str) -> Response:
+    store, caller = visit.store, visit.caller
+
+    async def load() -> Context:
+        return {
+            "device": await devices.get_device(store, caller, device_id),
+            "tasks": await list_tasks(store, caller, Paging(limit=8), TaskFilter(device=device_id)),
+        }
+
+    return await live_page(visit, "device.html", load)
+
+
+@router.post("/{device_id}")
+async def change(visit: VisitDep, device_id: str, form: FormDep) -> Response:
+    fields = form.texts("name", "slots", "draining")
+    if "labels" in form:
+        fields |= {"labels": form.labels(), "poll_only": "poll_only" in form}
+    changes = build(DeviceChanges, **fields)
+    await devices.change_device(visit.store, visit.caller, device_id, changes)
+    return go(f"/devices/{device_id}")
+
+
+@router.post("/{device_id}/delete")
+async def revoke(visit: VisitDep, device_id: str) -> Response:
+    await devices.revoke_device(visit.store, visit.caller, device_id)
+    return go("/devices")

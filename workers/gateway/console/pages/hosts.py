@@ -1,0 +1,50 @@
+"""Felan hosts."""
+
+from fastapi import Response
+
+from outrider.api.hosts import HostChanges
+from routing.hosts import registry
+from routing.sessions.reading import list_sessions
+from routing.store.records import Paging
+from workers.gateway.console.forms import FormDep, build
+from workers.gateway.console.guard import console_router, go
+from workers.gateway.console.live import live_page
+from workers.gateway.console.rendering import Context
+from workers.gateway.console.visit import VisitDep
+
+router = console_router("/hosts")
+
+
+@router.get("")
+async def hosts_page(visit: VisitDep, online: bool | None = None) -> Response:
+    async def load() -> Context:
+        found = await registry.list_hosts(visit.store, visit.caller, visit.paging, online=online)
+        return {"hosts": found}
+
+    return await live_page(visit, "hosts.html", load)
+
+
+@router.get("/{host_id}")
+async def host_page(visit: VisitDep, host_id: str) -> Response:
+    store, caller = visit.store, visit.caller
+
+    async def load() -> Context:
+        return {
+            "host": await registry.get_host(store, caller, host_id),
+            "sessions": await list_sessions(store, caller, Paging(limit=8), host=host_id),
+        }
+
+    return await live_page(visit, "host.html", load)
+
+
+@router.post("/{host_id}")
+async def change(visit: VisitDep, host_id: str, form: FormDep) -> Response:
+    fields = {name: form.text(name) for name in ("slots", "draining") if name in form}
+    await registry.change_host(visit.store, visit.caller, host_id, build(HostChanges, **fields))
+    return go(f"/hosts/{host_id}")
+
+
+@router.post("/{host_id}/delete")
+async def revoke(visit: VisitDep, host_id: str) -> Response:
+    await registry.delete_host(visit.store, visit.caller, host_id)
+    return go("/hosts")

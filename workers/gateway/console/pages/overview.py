@@ -1,0 +1,36 @@
+"""The first page: what needs a person, what is under way, and what just ended."""
+
+import asyncio
+
+from fastapi import Response
+
+from routing.console.counts import read_counts
+from routing.sessions.reading import list_sessions
+from routing.store.records import Paging
+from routing.tasks.reading import TaskFilter, list_tasks
+from workers.gateway.console.guard import console_router
+from workers.gateway.console.live import live_page
+from workers.gateway.console.rendering import Context
+from workers.gateway.console.visit import PAGE_SIZE, VisitDep
+
+router = console_router()
+
+
+@router.get("/")
+async def overview(visit: VisitDep) -> Response:
+    store, caller = visit.store, visit.caller
+    few, many = Paging(limit=6), Paging(limit=PAGE_SIZE)
+
+    async def load() -> Context:
+        reads = {
+            "counts": read_counts(store, caller),
+            "approvals": list_tasks(store, caller, few, TaskFilter("awaiting_approval")),
+            "running": list_tasks(store, caller, few, TaskFilter("running")),
+            "queued": list_tasks(store, caller, few, TaskFilter("queued")),
+            "latest": list_tasks(store, caller, Paging(limit=24), TaskFilter()),
+            "asking": list_sessions(store, caller, many, run_state="waiting"),
+            "working": list_sessions(store, caller, many, run_state="running"),
+        }
+        return dict(zip(reads, await asyncio.gather(*reads.values()), strict=True))
+
+    return await live_page(visit, "overview.html", load)

@@ -1,0 +1,83 @@
+"""Adding a machine: a device by a code, a team host by a key, a personal host by its own code."""
+
+from datetime import UTC, datetime
+
+from fastapi import Response
+
+from outrider.api.access import UserRequest
+from outrider.api.devices import PairingCodeRequest
+from outrider.api.hosts import HostKeyRequest
+from routing.access.users import create_user
+from routing.devices.pairing import create_pairing_code, get_pairing_code
+from routing.errors import NotFound, TooMany
+from routing.hosts import pairing
+from routing.hosts.host_keys import create_host_key, get_host_key
+from workers.gateway.console.choices import user_choices
+from workers.gateway.console.forms import FormDep, build
+from workers.gateway.console.guard import console_router, go
+from workers.gateway.console.live import live_page
+from workers.gateway.console.rendering import Context, page
+from workers.gateway.console.visit import VisitDep
+
+router = console_router()
+
+
+@router.get("/add")
+async def add_machine_page(visit: VisitDep) -> Response:
+    return await page(visit, "add.html", users=await user_choices(visit))
+
+
+@router.post("/add/device")
+async def add_device(visit: VisitDep, form: FormDep) -> Response:
+    request = build(PairingCodeRequest, labels=form.labels(), **form.texts("owner", "slots"))
+    code = await create_pairing_code(visit.store, visit.caller, request)
+    return await page(visit, "add_device.html", code=code, live=f"/add/device/{code.id}")
+
+
+@router.get("/add/device/{code_id}")
+async def await_device(visit: VisitDep, code_id: str) -> Response:
+    async def load() -> Context:
+        code = await get_pairing_code(visit.store, visit.caller, code_id)
+        return {"code": code, "expired": code.expires_at < datetime.now(UTC)}
+
+    return await live_page(visit, "add_device.html", load)
+
+
+@router.post("/add/host")
+async def add_team_host(visit: VisitDep, form: FormDep) -> Response:
+    request = build(HostKeyRequest, name=form.text("name"), reusable="reusable" in form)
+    key = await create_host_key(visit.store, visit.caller, request)
+    return await page(visit, "add_host.html", key=key, live=f"/add/host/{key.id}")
+
+
+@router.get("/add/host/{key_id}")
+async def await_team_host(visit: VisitDep, key_id: str) -> Response:
+    async def load() -> Context:
+        return {"key": await get_host_key(visit.store, visit.caller, key_id)}
+
+    return await live_page(visit, "add_host.html", load)
+
+
+@router.get("/pair")
+async def pair_page(visit: VisitDep) -> Response:
+    if not (code := visit.query("code")):
+        return await page(visit, "pair.html")
+    try:
+        waiting = await pairing.get_pairing(visit.store, visit.caller, code)
+    except (NotFound, TooMany) as error:
+        return await page(visit, "pair.html", refusal=error.message)
+    return await page(visit, "pair.html", pairing=waiting, users=await user_choices(visit))
+
+
+@router.post("/pair")
+async def decide_pairing(visit: VisitDep, form: FormDep) -> Response:
+    store, caller, code = visit.store, visit.caller, form.raw("code")
+    if form.text("decision") != "approve":
+        denied = await pairing.deny_pairing(store, caller, code)
+        return go(f"/pair?code={denied.user_code}")
+    owner = form.text("user")
+    if name := form.text("new_user"):  # a new team has a key, and nobody yet to own a host
+        await pairing.get_pairing(store, caller, code)
+        owner = (await create_user(store, caller, build(UserRequest, name=name))).id
+    host = await pairing.approve_pairing(store, caller, code, owner)
+    return go(f"/hosts/{host.id}")

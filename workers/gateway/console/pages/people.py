@@ -1,0 +1,120 @@
+"""Users, their keys, and the visitor's own account."""
+
+from typing import Any
+
+from fastapi import Response
+
+from outrider.api.access import ApiKeyRequest, UserChanges, UserRequest
+from outrider.api.channels import LinkCodeRequest
+from outrider.api.console import SignInLinkRequest
+from routing.access import api_keys, users
+from routing.access.teams import get_team
+from routing.channels.linking import create_link_code
+from routing.console.sign_in import create_link, sign_out
+from routing.hosts import host_keys
+from workers.gateway.console.choices import user_choices
+from workers.gateway.console.forms import Form, FormDep, build
+from workers.gateway.console.guard import console_router, go
+from workers.gateway.console.names import Mention
+from workers.gateway.console.rendering import page
+from workers.gateway.console.visit import VisitDep, set_cookie
+from workers.gateway.state import public_url
+
+router = console_router()
+
+
+@router.get("/account")
+async def account_page(visit: VisitDep) -> Response:
+    caller = visit.caller
+    team = await get_team(visit.store, caller, caller.team)
+    mentions = [Mention(caller.actor), Mention(caller.key)]
+    return await page(visit, "account.html", team=team, mentions=mentions)
+
+
+@router.post("/account/link")
+async def link_another_browser(visit: VisitDep) -> Response:
+    base_url = public_url(visit.request)
+    link = await create_link(visit.store, visit.caller, SignInLinkRequest(), base_url)
+    return await page(visit, "secret.html", link=link)
+
+
+@router.post("/sign-out")
+async def leave(visit: VisitDep) -> Response:
+    await sign_out(visit.store, visit.sign_in)
+    response = go("/sign-in")
+    set_cookie(visit.request, response, "console", "", 0)
+    return response
+
+
+@router.get("/admin/users")
+async def users_page(visit: VisitDep) -> Response:
+    found = await users.list_users(visit.store, visit.caller, visit.paging)
+    return await page(visit, "users.html", users=found)
+
+
+@router.post("/admin/users")
+async def create_user(visit: VisitDep, form: FormDep) -> Response:
+    user = await users.create_user(visit.store, visit.caller, build(UserRequest, **_user(form)))
+    return go(f"/admin/users/{user.id}")
+
+
+@router.get("/admin/users/{user_id}")
+async def user_page(visit: VisitDep, user_id: str) -> Response:
+    user = await users.get_user(visit.store, visit.caller, user_id)
+    keys = await api_keys.list_api_keys(visit.store, visit.caller, visit.paging, user_id)
+    return await page(visit, "user.html", user=user, keys=keys)
+
+
+@router.post("/admin/users/{user_id}")
+async def change_user(visit: VisitDep, user_id: str, form: FormDep) -> Response:
+    await users.change_user(visit.store, visit.caller, user_id, build(UserChanges, **_user(form)))
+    return go(f"/admin/users/{user_id}")
+
+
+@router.post("/admin/users/{user_id}/link-code")
+async def link_chat_account(visit: VisitDep, user_id: str) -> Response:
+    code = await create_link_code(visit.store, visit.caller, build(LinkCodeRequest, user=user_id))
+    return await page(visit, "secret.html", code=code)
+
+
+@router.post("/admin/users/{user_id}/delete")
+async def delete_user(visit: VisitDep, user_id: str, form: FormDep) -> Response:
+    await users.delete_user(visit.store, visit.caller, user_id, purge="purge" in form)
+    return go("/admin/users")
+
+
+@router.get("/admin/keys")
+async def keys_page(visit: VisitDep) -> Response:
+    keys = await api_keys.list_api_keys(visit.store, visit.caller, visit.paging)
+    return await page(visit, "keys.html", keys=keys, users=await user_choices(visit))
+
+
+@router.post("/admin/keys")
+async def create_key(visit: VisitDep, form: FormDep) -> Response:
+    request = build(ApiKeyRequest, **form.texts("name", "user"))
+    key = await api_keys.create_api_key(visit.store, visit.caller, request)
+    return await page(visit, "secret.html", key=key)
+
+
+@router.post("/admin/keys/{key_id}/delete")
+async def revoke_key(visit: VisitDep, key_id: str) -> Response:
+    await api_keys.delete_api_key(visit.store, visit.caller, key_id)
+    return go("/admin/keys")
+
+
+@router.get("/admin/host-keys")
+async def host_keys_page(visit: VisitDep) -> Response:
+    keys = await host_keys.list_host_keys(visit.store, visit.caller, visit.paging)
+    return await page(visit, "host_keys.html", keys=keys)
+
+
+@router.post("/admin/host-keys/{key_id}/delete")
+async def revoke_host_key(visit: VisitDep, key_id: str) -> Response:
+    await host_keys.delete_host_key(visit.store, visit.caller, key_id)
+    return go("/admin/host-keys")
+
+
+def _user(form: Form) -> dict[str, Any]:
+    pairs = form.pairs("identities", ":", "slack:T012/U345")
+    identities = [{"provider": provider, "id": id_} for provider, id_ in pairs]
+    return {**form.texts("name", "role"), "identities": identities}

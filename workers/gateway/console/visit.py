@@ -1,0 +1,75 @@
+"""One request from a signed-in browser, and the cookie that signs it in."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+
+from routing.access.principal import Principal
+from routing.console.sign_in import SignIn, redeem_cookie
+from routing.errors import Unauthorized
+from routing.store.client import Store
+from routing.store.records import Paging
+from workers.gateway.state import gateway_of, public_url
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    store: Store
+    sign_in: SignIn
+
+    @property
+    def caller(self) -> Principal:
+        return self.sign_in.caller
+
+    @property
+    def paging(self) -> Paging:
+        return Paging(self.query("after"), PAGE_SIZE)
+
+    def query(self, name: str) -> str | None:
+        """A filter that was left blank is no filter."""
+        return self.request.query_params.get(name, "").strip() or None
+
+
+async def visit_of(request: Request) -> Visit:
+    store = gateway_of(request).store
+    if not (cookie := read_cookie(request, "console")):
+        raise Unauthorized("signed_out", "Sign in first.")
+    return Visit(request, store, await redeem_cookie(store, cookie))
+
+
+def read_cookie(request: Request, name: str) -> str | None:
+    return request.cookies.get(_cookie_name(request, name))
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, life_s: int) -> None:
+    """Lax, so that a link in a chat opens signed in. No GET changes anything."""
+    response.set_cookie(
+        _cookie_name(request, name),
+        value,
+        max_age=life_s,
+        httponly=True,
+        samesite="lax",
+        secure=_is_secure(request),
+    )
+
+
+def _cookie_name(request: Request, name: str) -> str:
+    """Cookies ignore ports, and two fleets on loopback must not sign each other's browser out."""
+    plain = f"outrider-{name}-{request.url.port or 0}"
+    return f"__Host-{plain}" if _is_secure(request) else plain
+
+
+def _is_secure(request: Request) -> bool:
+    return public_url(request).startswith("https:")
+
+
+async def _visit(request: Request) -> Visit:
+    visit: Visit = request.state.visit
+    return visit
+
+
+VisitDep = Annotated[Visit, Depends(_visit)]

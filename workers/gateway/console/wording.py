@@ -1,0 +1,70 @@
+"""Values as people read them. Each returns plain text, which the templates then escape."""
+
+import json
+import re
+from datetime import UTC, datetime
+
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+_LONGEST_DETAIL = 20_000
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+# With these, a command that is up for approval could be made to read as another.
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+
+
+def duration(seconds: float) -> str:
+    for unit, size in _UNITS:
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit}"
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+def ago(moment: datetime) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    if seconds < -5:
+        return f"in {duration(-seconds) if seconds <= -60 else 'under a minute'}"
+    return f"{duration(seconds)} ago" if seconds >= 60 else "just now"
+
+
+def number(count: int) -> str:
+    return f"{count:,}"
+
+
+def words(code: str) -> str:
+    return re.sub(r"[_.]", " ", code)
+
+
+def short_id(id_: str) -> str:
+    kind, underscore, digits = id_.rpartition("_")
+    return f"{kind}{underscore}{digits[:8]}"
+
+
+def output(text: object) -> str:
+    """A program's output, less its colours."""
+    return _TERMINAL_CODE.sub("", str(text))
+
+
+def exact(text: str) -> str:
+    """Text that a decision rests on, with each character that would not show spelt out."""
+    return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def detail(value: object) -> str:
+    """A tool's input or output."""
+    text = output(value) if isinstance(value, str) else pretty(value)
+    if (rest := len(text) - _LONGEST_DETAIL) > 0:
+        return f"{text[:_LONGEST_DETAIL]}\n… and {rest:,} more characters, which the API has."
+    return text
+
+
+def gist(value: object) -> str:
+    """A tool's input or output in a line: its first text, such as the command or the path."""
+    if isinstance(value, dict):
+        value = next((item for item in value.values() if isinstance(item, str)), "")
+    return " ".join(output(value[:400]).split())[:160] if isinstance(value, str) else ""
+
+
+def pretty(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+FILTERS = (duration, ago, number, words, short_id, output, exact, detail, gist, pretty)
