@@ -5,6 +5,7 @@ import re
 from datetime import UTC, datetime
 
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+_LONGEST_HEADLINE = 120
 _LONGEST_DETAIL = 20_000
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 # With these, a command that is up for approval could be made to read as another.
@@ -15,7 +16,7 @@ def duration(seconds: float) -> str:
     for unit, size in _UNITS:
         if seconds >= size:
             return f"{seconds // size:.0f} {unit}"
-    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds:.0f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
 
 
 def ago(moment: datetime) -> str:
@@ -36,6 +37,11 @@ def words(code: str) -> str:
 def short_id(id_: str) -> str:
     kind, underscore, digits = id_.rpartition("_")
     return f"{kind}{underscore}{digits[:8]}"
+
+
+def headline(text: str) -> str:
+    line = text.strip().partition("\n")[0].strip()
+    return line if len(line) <= _LONGEST_HEADLINE else f"{line[:_LONGEST_HEADLINE]}…"
 
 
 def output(text: object) -> str:
@@ -67,4 +73,4 @@ def pretty(value: object) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
 
 
-FILTERS = (duration, ago, number, words, short_id, output, exact, detail, gist, pretty)
+FILTERS = (duration, ago, number, words, short_id, headline, output, exact, detail, gist, pretty)

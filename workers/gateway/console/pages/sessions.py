@@ -102,7 +102,8 @@ async def session_page(
         # No further than the snapshot, or a message would show both finished and still streaming.
         if wanted := min(session.seq - log.cursor, _EVENTS_SHOWN):
             events = await read_events(store, caller, session_id, log.cursor, max(wanted, 1))
-            changes = [event.change for event in events.stored if event.type in _IN_TRANSCRIPT]
+            shown = (event for event in events.stored if event.type in _IN_TRANSCRIPT)
+            changes = [felan.parse(felan.Change, event.data) for event in shown]
             log.cursor = events.cursor
         log.entries, log.more = changes, log.cursor < session.seq
         senders = [user for change in changes if (user := _sender(change))]
