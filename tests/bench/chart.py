@@ -7,7 +7,7 @@ from tests.bench.tables import amount
 
 _WIDTH, _MARGIN, _TOP, _ROW = 760, 20, 66, 44
 _LIMIT_PX = 300  # the length of a bar that just reaches its limit
-_LONGEST = 1.75  # a bar is cut off at this many limits
+_LONGEST = 1.6  # a bar is cut off at this many limits
 
 # It paints its own background, since a page's theme need not be the system's.
 _STYLE = """
@@ -45,6 +45,8 @@ def _row(y, figure, value):
     length = _LIMIT_PX * max(0, min(share, _LONGEST))
     aim_x = _MARGIN + _LIMIT_PX * figure.share_of_limit(figure.aim)
     label = f"{amount(value, figure.unit)}, {figure.verdict(value)}"
+    if share > _LONGEST:
+        label += " (cut off)"
     return "".join(
         [
             _text(_MARGIN, y + 10, "", figure.title),

@@ -10,7 +10,7 @@ async def samples(run):
     run.needs_own_fleet()
     count = run.size(1200, 8)
     for size in run.size((1, 2, 4), (2,)):
-        figure = Figure(f"CPU a task in four teams, with processes of each role: {size}", "ms")
+        figure = Figure(f"CPU a task in four teams, with {size} of each process", "ms")
         async with run.target(gateways=size, workers=size) as target:
             teams = await new_teams(target, _TEAMS, run.size(DEVICES, 8))
             await run_in_teams(teams, run.size(400, 4))

@@ -41,10 +41,18 @@ class Run:
             else:
                 fleet = stack.enter_context(Fleet(flower=True, **fleet_options))
                 print(*(f"{p.name}={p.pid}" for p in fleet.processes), file=sys.stderr)
+                stack.callback(_show_errors, fleet)
                 target = Target(fleet.urls, fleet.operator_key, fleet)
             stack.callback(target.close)
             target.api = await target.new_team()
             yield target
+
+
+def _show_errors(fleet):
+    """The logs are deleted with the fleet."""
+    errors = [line for line in fleet.logs().splitlines() if '"error"' in line]
+    for line in errors[:3]:
+        print(line, file=sys.stderr)
 
 
 class Target:
