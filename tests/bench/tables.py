@@ -4,7 +4,7 @@ from statistics import median
 
 
 def number(value):
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4):.3g}"
 
 
 def amount(value, unit):
