@@ -16,6 +16,7 @@ LONGEST_PROGRESS = 500
 
 _MOST_LINES = 16
 _LONGEST_QUOTE = 60_000
+_IN_ORDER_MS = 10_000
 _CHECK_WAITING_MS = 5_000  # the reason for a wait changes without notice
 _CHECK_WORKING_MS = 60_000  # and so does the deletion of work
 
@@ -71,6 +72,7 @@ class Turn(BaseModel):
     """The event in which its task last asked for approval."""
     shown: tuple[Phase, str] | None = None
     shown_at: int = 0
+    tell_by: int | None = None
 
     @property
     def holds_up_the_next(self) -> bool:
@@ -128,7 +130,7 @@ class Conversation(BaseModel):
         """Keeps one status message up to date. The result gets a message of its own, since an edit
         notifies nobody."""
         if seen.ended:
-            return self._end(turn, seen)
+            return self._end(turn, seen, now)
         status = (seen.phase, _tail(seen.text))
         self._check_by(now + (_CHECK_WAITING_MS if seen.phase == "waiting" else _CHECK_WORKING_MS))
         if status == turn.shown:
@@ -138,7 +140,13 @@ class Conversation(BaseModel):
         turn.shown, turn.shown_at = status, now
         return self._tell(turn, "status", _HEADLINES[seen.phase], status[1], passing=True)
 
-    def _end(self, turn: Turn, seen: Sighting) -> None:
+    def _end(self, turn: Turn, seen: Sighting, now: int) -> None:
+        # Turns are looked at one by one, so a later one can be seen to end first. It waits for
+        # those before it, though not for long: they may be in another session.
+        if turn.placed and turn is not self.turns[0] and seen.phase != "stopped":
+            turn.tell_by = turn.tell_by or now + _IN_ORDER_MS
+            if now < turn.tell_by:
+                return self._check_by(turn.tell_by)
         self.turns.remove(turn)
         headline, text = _HEADLINES[seen.phase], _within_limit(seen.text)
         if not text or seen.phase == "stopped":

@@ -87,6 +87,14 @@ def test_progress_is_shown_no_more_often_than_the_provider_allows_but_a_new_phas
     assert talk.next_check(2) == 3001
 
 
+def test_an_answer_that_is_seen_early_waits_for_the_one_before_it():
+    first, second = (Turn(id=id, user="u", place={}, kind="host", placed=True) for id in "12")
+    talk = Conversation(turns=[first, second])
+    for turn in (second, first, second):
+        talk.report(turn, Sighting("completed", turn.id), 0, 0)
+    assert [reply.post.quote for reply in talk.replies] == ["1", "2"]
+
+
 def test_an_answer_too_long_for_any_thread_says_that_it_was_cut():
     turn = Turn(id="t", user="u", place={}, kind="task")
     talk = Conversation(turns=[turn])
