@@ -36,8 +36,10 @@ def nothing_acknowledged_is_lost(ledger):
                 in_time = attempt["state"] == "completed" or at < ended_at.timestamp()
                 if in_time and message not in logged[attempt["id"]]:
                     yield f"{message} of {attempt['id']} was acknowledged and is not in its log"
-            if attempt["state"] == "completed" and seen.controls != sent.controls:
-                yield f"{attempt['id']} was sent {sent.controls} and heard {seen.controls}"
+            # A report that is repeated after the end is answered with a cancel, which is harmless.
+            heard = [control for control in seen.controls if control != ("cancel", None)]
+            if attempt["state"] == "completed" and heard != sent.controls:
+                yield f"{attempt['id']} was sent {sent.controls} and heard {heard}"
 
     known = {attempt["id"] for task in ledger.stored_tasks.values() for attempt in task["attempts"]}
     for unknown in ledger.attempts.keys() - known:

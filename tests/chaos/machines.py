@@ -10,6 +10,7 @@ from outrider.host import Host
 from tests.chaos.ledger import SeenDevice, message_name
 
 STEERS = 3
+REPEATED = 0.05  # the share of requests that are sent twice, as if the first reply was lost
 PROJECT = "chaos"
 
 _RUNTIMES = [stock_runtime("pi")]
@@ -53,6 +54,8 @@ class WitnessDevice(Device):
         super()._handle(message)
 
     async def _deliver(self, *lines):
+        if self._rng.random() < REPEATED:
+            await super()._deliver(*lines)
         await super()._deliver(*lines)
         if self._seen.posts:
             for sent in map(json.loads, lines):

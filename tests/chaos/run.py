@@ -4,9 +4,11 @@ import asyncio
 import random
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tests.chaos import audit
+from tests.chaos.api import RefusedError
 from tests.chaos.checks import violations
 from tests.chaos.faults import deal
 from tests.support import eventually
@@ -91,7 +93,8 @@ async def _audit(stage, patience_s):
     for team in teams:
         await audit.read_back(fleet, api, team, ledger)
     for team in teams:
-        await api.call(fleet.operator_key, "DELETE", f"/teams/{team.id}", patience_s=120)
+        with suppress(RefusedError):  # it is among the surprises already
+            await api.call(fleet.operator_key, "DELETE", f"/teams/{team.id}", patience_s=120)
     await note_what_lasts(lambda: asyncio.to_thread(audit.remains_of_teams, fleet.redis))
 
     ledger.surprises += audit.errors_logged(fleet)

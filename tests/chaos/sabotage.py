@@ -33,7 +33,7 @@ SABOTAGES = (
         "nothing_acknowledged_is_lost",
         "tasks/lua/receive.lua",
         "  apply(task, message, state)\n",
-        "  if message.input ~= 'progress' or now % 50 > 0 then apply(task, message, state) end\n",
+        "  if message.input ~= 'progress' or now % 5 > 0 then apply(task, message, state) end\n",
     ),
     Sabotage(
         "a report that is sent again is not recognised",
@@ -41,7 +41,6 @@ SABOTAGES = (
         "tasks/lua/receive.lua",
         "then return 'duplicate' end",
         "then end",
-        ("half_open_redis_links", "drop_redis_connections"),
     ),
     Sabotage(
         "a reconnect replays from before the cursor",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from outrider.api import commands, tasks
 from tests.chaos.api import RefusedError
 from tests.chaos.ledger import SentCommand, SentTask
-from tests.chaos.machines import PROJECT, STEERS
+from tests.chaos.machines import PROJECT, REPEATED, STEERS
 
 IDLE_TIMEOUT_S = 20
 
@@ -120,6 +120,8 @@ class Sender:
 
     async def _post(self, path, body, once):
         once = once if self._idempotent else None
+        if once and self._rng.random() < REPEATED:
+            await self._api.call(self.team.key, "POST", path, body, once=once)
         return await self._api.call(self.team.key, "POST", path, body, once=once)
 
     def _done(self, work):
