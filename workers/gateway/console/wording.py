@@ -36,7 +36,7 @@ def words(code: str) -> str:
 
 def short_id(id_: str) -> str:
     kind, underscore, digits = id_.rpartition("_")
-    return f"{kind}{underscore}{digits[:8]}"
+    return f"{kind}_{digits[:8]}" if underscore else id_[-8:]  # a UUIDv7 starts with the time
 
 
 def headline(text: str) -> str:

@@ -1,0 +1,81 @@
+"""Browsers, and the machines that the tests show in them."""
+
+from outrider.device import Device, Session, stock_runtime
+from outrider.host import Host
+
+PHONE = {"width": 390, "height": 844}
+DESKTOP = {"width": 1280, "height": 860}
+
+
+class Browsers:
+    """Each has its own cookies. A script error or a breach of the CSP in any is a complaint."""
+
+    def __init__(self, chromium):
+        self.complaints = []
+        self._chromium, self._contexts = chromium, []
+
+    async def new(self, url, viewport=DESKTOP, **options):
+        context = await self._chromium.new_context(base_url=url, viewport=viewport, **options)
+        self._contexts.append(context)
+        page = await context.new_page()
+        page.on("pageerror", lambda error: self.complaints.append(error.message))
+        page.on("console", self._hear)
+        page.on("dialog", self._answer)
+        return page
+
+    async def signed_in(self, url, key, **options):
+        page = await self.new(url, **options)
+        reply = await page.request.post("/sign-in", form={"key": key}, max_redirects=0)
+        assert reply.status == 303
+        return page
+
+    async def close(self):
+        for context in self._contexts:
+            await context.close()
+
+    def _hear(self, message):
+        if "Content Security Policy" in message.text:
+            self.complaints.append(message.text)
+
+    async def _answer(self, dialog):
+        if dialog.type != "confirm":
+            self.complaints.append(f"{dialog.type}: {dialog.message}")
+        await dialog.accept()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+async def post(team, path, **body):
+    reply = await team.http.post(f"/v1{path}", json=body)
+    assert reply.is_success, reply.text
+    return reply.json()
+
+
+async def get(team, path):
+    return (await team.http.get(f"/v1{path}")).raise_for_status().json()
+
+
+async def member(team, name):
+    """A new member's id and key."""
+    user = await post(team, "/users", name=name)
+    return user["id"], (await post(team, "/api-keys", user=user["id"]))["key"]
+
+
+async def device(team, handler, name="laptop", runtimes=("claude", "pi"), code={}, **options):  # noqa: B006
+    session = await Session.pair(
+        team.url, (await post(team, "/pairing-codes", **code))["code"], name
+    )
+    return Device(session, handler, [stock_runtime(each) for each in runtimes], **options)
+
+
+async def host(team, agent, name="studio", projects=("shop",)):
+    key = (await post(team, "/host-keys", name=name))["key"]
+    return Host(team.url, key, agent, projects=projects, name=name)
+
+
+async def start_session(team, text, project="shop", **fields):
+    params = {"project": project, "prompt": {"text": text}}
+    command = await post(team, "/commands", op="sessions.create", params=params, **fields)
+    return command["id"], (await get(team, f"/commands/{command['id']}?wait=30"))["session"]

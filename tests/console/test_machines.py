@@ -1,0 +1,89 @@
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from outrider.device import Session, SimulatedDevice
+from outrider.host import HostWire, SimulatedHost
+from tests.console.browsing import button, get, member
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+async def test_a_device_is_added_noticed_edited_drained_and_revoked(page, team):
+    await page.goto("/add")
+    await button(page, "Get the command").click()
+    command = await page.get_by_text("outrider device --url").text_content()
+    url, code = re.search(r"--url (\S+) --pair (\S+)", command).groups()
+
+    async with SimulatedDevice(await Session.pair(url, code, "laptop")) as paired:
+        await expect(page.get_by_text("laptop is paired")).to_be_visible()
+        await page.get_by_role("link", name="See the device").click()
+        await page.get_by_label("Labels").fill(" os = linux \n\nteam=a, b")
+        await page.get_by_label("Slots", exact=False).last.fill("5")
+        await button(page, "Save").click()
+        await expect(page.locator(".head")).to_contain_text("0 of 5")
+        await button(page, "Drain").click()
+        await expect(button(page, "Resume")).to_be_visible()
+        now = await get(team, f"/devices/{paired.id}")
+        assert (now["labels"], now["draining"]) == ({"os": "linux", "team": "a, b"}, True)
+
+    await button(page, "Revoke").click()
+    await expect(page.get_by_text("No devices yet")).to_be_visible()
+
+
+async def test_a_host_is_named_before_it_is_approved_and_its_code_survives_signing_in(
+    browsers, team
+):
+    user, key = await member(team, "Checkout")
+    page = await browsers.new(team.url)
+    async with HostWire(team.url, name="<b>workstation</b>") as wire:
+        pairing = await wire.start_pairing()
+        await page.goto(pairing.verification_uri_complete)
+        await page.get_by_label("API key").fill(key)
+        await button(page, "Sign in").click()
+
+        await expect(page.get_by_text("<b>workstation</b>")).to_be_visible()
+        assert (await get(team, "/hosts"))["items"] == []
+        await button(page, "Approve").click()
+        await expect(page).to_have_url(re.compile("/hosts/"))
+        identity = await wire.finish_pairing(pairing)
+
+    assert identity.user_id == user
+    await expect(page).to_have_url(f"/hosts/{identity.id}")
+
+
+async def test_a_typed_code_can_be_denied_or_approved_by_a_team_with_no_user_yet(page, team):
+    async def enter(code):
+        await page.goto("/pair")
+        await page.get_by_label("The code").fill(code)
+        await page.keyboard.press("Enter")
+
+    async with HostWire(team.url, name="stranger") as one, HostWire(team.url) as other:
+        unwanted, wanted = await one.start_pairing(), await other.start_pairing()
+    await enter("BBBB-BBBB")
+    await expect(page.get_by_text("No machine is waiting")).to_be_visible()
+    await enter(unwanted.user_code.lower().replace("-", " "))
+    await button(page, "Deny").click()
+    await expect(page.get_by_text("stranger was denied")).to_be_visible()
+
+    await enter(wanted.user_code)
+    await page.get_by_label("Your name").fill("Platform")
+    await button(page, "Approve").click()
+    await expect(page.locator(".facts")).to_contain_text("Platform")
+
+
+async def test_a_team_host_is_noticed_when_it_uses_its_key(page, team):
+    await page.goto("/add")
+    await button(page, "Make a host key").click()
+    key = await page.get_by_text("otr_host_").text_content()
+
+    async with SimulatedHost(team.url, key, name="studio") as host:
+        await expect(page.get_by_text("studio has connected")).to_be_visible()
+        await page.get_by_role("link", name="See the host").click()
+        await page.get_by_placeholder("No limit").fill("3")
+        await button(page, "Save").click()
+        await expect(page.locator(".head")).to_contain_text("0 of 3")
+        await button(page, "Drain").click()
+        await expect(button(page, "Resume")).to_be_visible()
+        assert (await get(team, f"/hosts/{host.id}"))["slots"] == 3
