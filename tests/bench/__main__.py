@@ -29,6 +29,7 @@ FIGURES = (
     "reconnect",
     "placement",
     "hosts",
+    "console",
     "scaling",
     "cluster",
 )

@@ -56,20 +56,20 @@ async def test_a_form_is_checked_and_then_answered_with_typed_values(page, team)
     async with await host(team, agent):
         command, _ = await start_session(team, "Release")
         await page.goto(f"/commands/{command}")
-        await page.get_by_label("Tag").fill("ééééé")
+        await page.get_by_label("Tag", exact=True).fill("ééééé")
         await page.get_by_label("Stage").select_option(label="Live")
         await page.get_by_label("Asia").check()
         await page.get_by_label("Tell the channel").uncheck()
         await button(page, "Roll out").click()
         await expect(page.get_by_text("“Tag” takes text of at most 8 bytes")).to_be_visible()
 
-        await page.get_by_label("Tag").fill("v2.14")
+        await page.get_by_label("Tag", exact=True).fill("v2.14")
         await page.keyboard.press("Enter")
         values = {"tag": "v2.14", "share": 10, "stage": "prd", "regions": ["asia"], "notify": False}
         assert await answers.get() == felan.FormAnswer(
             action_id="ship", outcome="submit", values=values
         )
-        await expect(page.get_by_label("Tag")).to_have_value("")
+        await expect(page.get_by_label("Tag", exact=True)).to_have_value("")
         await button(page, "Not now").click()
         assert await answers.get() == felan.FormAnswer(
             action_id="later", outcome="cancel", values={}

@@ -117,3 +117,12 @@ async def test_a_member_sees_and_does_only_what_the_api_allows(browsers, team):
     assert (await page.request.post(f"/tasks/{other['id']}/cancel", form=form)).status == 404
     promotion = form | {"role": "admin"}
     assert (await page.request.post(f"/admin/users/{user}", form=promotion)).status == 403
+
+
+async def test_behind_https_the_cookie_is_secure_and_bound_to_the_host(fleet, team):
+    async with fleet.http() as http:
+        proxied = {"X-Forwarded-Proto": "https"}
+        reply = await http.post("/sign-in", data={"key": team.key}, headers=proxied)
+    cookie = reply.headers.get_list("set-cookie")[0]
+    assert cookie.startswith("__Host-")
+    assert "; Secure" in cookie

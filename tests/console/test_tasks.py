@@ -161,3 +161,19 @@ async def test_the_list_filters_and_pages(page, team):
     await page.get_by_role("link", name="Older").click()
 
     await expect(page.locator("a.title")).to_have_text(["Task 2", "Task 0"])
+
+
+async def test_submitting_again_after_a_lost_reply_makes_one_task(page, team):
+    async def lose_the_reply(route):
+        await route.fetch()
+        await route.abort()
+
+    await page.goto("/tasks/new")
+    await page.route("/tasks", lose_the_reply, times=1)
+    await page.get_by_label("Instruction").fill("Once")
+    await button(page, "Submit task").click()
+    await expect(page.get_by_text("No answer from the server")).to_be_visible()
+    [task] = (await get(team, "/tasks"))["items"]
+    await button(page, "Submit task").click()
+
+    await expect(page).to_have_url(f"/tasks/{task['id']}")

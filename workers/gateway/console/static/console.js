@@ -65,11 +65,22 @@ function morph(node, fresh) {
 
 // Following the server.
 
-let source, timer, failures = 0;
+let source, timer, settleTimer, failures = 0;
 
 function scroller() {
   const marked = main.querySelector("[data-follow]");
   return marked?.dataset.follow === "page" ? document.scrollingElement : marked;
+}
+
+function approvals() {
+  return [...main.querySelectorAll("[value=approve]")].map(({ form }) => form.dataset.key).join();
+}
+
+// A tap meant for one approval must not land on another that has just taken its place.
+function settle() {
+  main.classList.add("settling");
+  clearTimeout(settleTimer);
+  settleTimer = setTimeout(() => main.classList.remove("settling"), 400);
 }
 
 function apply(update) {
@@ -80,7 +91,9 @@ function apply(update) {
     document.querySelector("#log").append(parse(update.log));
     main.dataset.cursor = update.cursor;
   }
+  const before = approvals();
   if (update.main) morphChildren(main, parse(update.main));
+  if (approvals() !== before) settle();
   if (atEnd && (update.log || update.main)) box.scrollTop = box.scrollHeight;
   moveOn();
 }
