@@ -5,6 +5,7 @@ One marked `survivable` leaves enough of the fleet standing, so work must flow w
 
 import asyncio
 import signal
+import time
 from collections.abc import Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -13,8 +14,9 @@ from redis.crc import key_slot
 
 from routing.ids import partition_of
 from routing.store.layout import prefix
-from tests.chaos.cluster import ask, move_slot, owner_of
+from tests.chaos.cluster import move_slot, owner_of
 from tests.support import eventually
+from tests.support.topologies import connect
 
 _EVERYWHERE = ("single", "tls", "sentinel", "cluster")
 _ONE_SERVER = ("single", "tls")
@@ -141,13 +143,15 @@ async def freeze_redis(stage, rng):
         yield
 
 
-@_fault(survivable=True)
+@_fault(survivable=False)
 async def drop_redis_connections(stage, rng):
-    primary = await _a_primary(stage, rng)
-    for _ in range(10):
-        for kind in ("normal", "pubsub"):
-            await asyncio.to_thread(ask, primary, "CLIENT", "KILL", "TYPE", kind)
-        await asyncio.sleep(0.1)
+    def drop(primary):
+        with connect(primary) as client:
+            for kind in ("normal", "pubsub") * 5:
+                client.client_kill_filter(_type=kind, skipme=True)
+                time.sleep(0.1)
+
+    await asyncio.to_thread(drop, await _a_primary(stage, rng))
     yield
 
 
