@@ -4,6 +4,7 @@ The store is filled through `routing`, beside a running fleet whose dispatcher p
 """
 
 import time
+from functools import partial
 from statistics import median
 
 import httpx
@@ -107,7 +108,8 @@ async def _fill(store, admin, devices, tasks):
 
     async def add_placed(n):
         id_ = await submit(n)
-        task = await eventually(lambda: get_task(store, admin, id_), lambda t: t.attempts, 300)
+        read = partial(get_task, store, admin, id_)
+        task = await eventually(read, lambda task: task.attempts, timeout=300)
         report = ("task.await_approval", {"summary": "git push"}) if n % 2 else ("task.started", {})
         envelope = byok.create_envelope(*report, task_id=task.attempts[0].id)
         await receive(store, Bearer(task.device, admin.team), [envelope])

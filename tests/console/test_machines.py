@@ -17,7 +17,7 @@ async def test_a_device_is_added_noticed_edited_drained_and_revoked(page, team):
     url, code = re.search(r"--url (\S+) --pair (\S+)", command).groups()
 
     async with SimulatedDevice(await Session.pair(url, code, "laptop")) as paired:
-        await expect(page.get_by_text("laptop is paired")).to_be_visible()
+        await expect(page.locator("[data-key=paired]")).to_contain_text("laptop is pairedOnline")
         await page.get_by_role("link", name="See the device").click()
         await page.get_by_label("Labels").fill(" os = linux \n\nteam=a, b")
         await page.get_by_label("Slots", exact=False).last.fill("5")

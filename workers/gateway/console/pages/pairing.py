@@ -9,6 +9,7 @@ from outrider.api.devices import PairingCodeRequest
 from outrider.api.hosts import HostKeyRequest
 from routing.access.users import create_user
 from routing.devices.pairing import create_pairing_code, get_pairing_code
+from routing.devices.store import get_device
 from routing.errors import NotFound, TooMany
 from routing.hosts import pairing
 from routing.hosts.host_keys import create_host_key, get_host_key
@@ -38,7 +39,8 @@ async def add_device(visit: VisitDep, form: FormDep) -> Response:
 async def await_device(visit: VisitDep, code_id: str) -> Response:
     async def load() -> Context:
         code = await get_pairing_code(visit.store, visit.caller, code_id)
-        return {"code": code, "expired": code.expires_at < datetime.now(UTC)}
+        device = code.device and await get_device(visit.store, visit.caller, code.device)
+        return {"code": code, "device": device, "expired": code.expires_at < datetime.now(UTC)}
 
     return await live_page(visit, "add_device.html", load)
 
