@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from functools import partial
 
 from outrider.api.common import Page
 from outrider.api.devices import Device, DeviceChanges
@@ -13,7 +14,7 @@ from routing.dispatch.profiles import abilities_json, canonical
 from routing.errors import Forbidden, Invalid, not_found
 from routing.ids import partition_of
 from routing.store.client import Store
-from routing.store.records import Index, Paging, Record, read_page, read_record
+from routing.store.records import Index, Paging, Record, Where, read_page, read_record
 from routing.store.scripts import Script
 from routing.tasks.states import WITH_TRANSITIONS
 
@@ -44,10 +45,11 @@ async def list_devices(
     if owner:
         caller.naming(owner)
 
-    def keep(device: Record) -> bool:
-        return may_see(caller, device) and online in (None, "online" in device)
-
-    return await read_page(store, devices_of(caller.team, owner), paging, _view, keep)
+    where: Where = {} if online is None else {"online": [online]}
+    if caller.confined_to:
+        where["owner"] = [False, caller.confined_to]
+    index, keep = devices_of(caller.team, owner), partial(may_see, caller)
+    return await read_page(store, index, paging, _view, keep, where=where)
 
 
 async def change_device(

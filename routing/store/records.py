@@ -11,6 +11,7 @@ from routing.store.layout import Key
 from routing.store.scripts import Script
 
 Record = dict[str, str]
+Where = dict[str, list[str | bool]]  # what each field may be; True is anything, False is absent
 T = TypeVar("T")
 
 _READ_PAGE = Script("store/read_page")
@@ -44,8 +45,12 @@ async def read_page(
     view: Callable[[Record], T],
     keep: Callable[[Record], bool] = lambda _: True,
     oldest_us: int = 0,
+    where: Where | None = None,
 ) -> Page[T]:
-    """Newest first. A filter that passes little gives a short page that still has a `next`."""
+    """Newest first. A filter that passes little gives a short page that still has a `next`.
+
+    `where` is tried in Redis, so what it rules out is never read whole. `keep` judges the rest.
+    """
     cursor = paging.after
     if cursor is not None and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 20):
         raise Invalid("invalid_cursor", "Pass the `next` of an earlier page.", "after")
@@ -61,6 +66,7 @@ async def read_page(
             newest=f"({cursor}" if cursor else "+inf",
             oldest=oldest_us,
             count=count,
+            where=where or {},
         )
         for row in rows:
             if "record" in row and keep(row["record"]):

@@ -13,7 +13,7 @@ from routing.access.principal import Principal
 from routing.blobs.store import open_blob
 from routing.errors import NotFound, not_found
 from routing.store.client import Store
-from routing.store.records import Index, Paging, Record, read_page, read_record
+from routing.store.records import Index, Paging, Record, Where, read_page, read_record
 from routing.store.scripts import Script
 from routing.tasks import keys
 from routing.tasks.events import read_events
@@ -69,14 +69,13 @@ async def list_tasks(
         paging = replace(paging, after=str(_microseconds(wanted.created_before)))
 
     def keep(task: Record) -> bool:
-        return task["team"] == caller.team and all(
-            getattr(wanted, field) in (None, task.get(field))
-            for field in ("state", "requester", "device")
-        )
+        return task["team"] == caller.team
 
+    fields = {"state": wanted.state, "requester": wanted.requester, "device": wanted.device}
+    where: Where = {field: [value] for field, value in fields.items() if value is not None}
     oldest_us = _microseconds(wanted.created_after) + 1000 if wanted.created_after else 0
     index = await _smallest_index(store, caller, wanted)
-    page = await read_page(store, index, paging, view, keep, oldest_us)
+    page = await read_page(store, index, paging, view, keep, oldest_us, where)
     page.items = await asyncio.gather(*(_explained(store, caller, task) for task in page.items))
     return page
 
