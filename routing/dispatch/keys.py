@@ -9,6 +9,7 @@ FREE = Key("free", "(bucket) sorted set: devices with a free slot, by load", _EM
 CLASSES = Key("classes", "(bucket) set: the classes with tasks waiting", _EMPTY)
 LINES = Key("lines", "(class) sorted set: its lines, the next to be served first", _EMPTY)
 LINE = Key("line", "(line) sorted set: its tasks, oldest first", _EMPTY)
+MISFITS = Key("misfits", "(profile) set: classes that devices with this profile cannot serve")
 TURN = Key("turn", "(team, requester, priority) string: when they were last served")
 CENSUS = Key("census", "(team, pool) hash: how many devices have each status and profile", _EMPTY)
 DEVICE_COUNTS = Key("device_counts", "(team) hash: devices by `status` and `pool:status`", _EMPTY)

@@ -92,7 +92,7 @@ def judge(seeker: Seeker, candidate: Candidate) -> RuntimeId | Exclusion:
         return Exclusion("owner")
     if seeker.placement == ("shared" if candidate.owner else "own"):
         return Exclusion("placement", seeker.placement)
-    runtime = _judge_profile(seeker.needs, candidate.profile)
+    runtime = judge_profile(seeker.needs, candidate.profile)
     if isinstance(runtime, Exclusion):
         return runtime
     if candidate.id in seeker.avoided:
@@ -103,8 +103,8 @@ def judge(seeker: Seeker, candidate: Candidate) -> RuntimeId | Exclusion:
 
 
 @lru_cache(maxsize=65536)
-def _judge_profile(needs: Needs, profile: Profile) -> RuntimeId | Exclusion:
-    # A device is excluded for the reason of the runtime that came closest.
+def judge_profile(needs: Needs, profile: Profile) -> RuntimeId | Exclusion:
+    """A device is excluded for the reason of the runtime that came closest."""
     closest = Exclusion("runtime", f"runtime {needs.runtime}" if needs.runtime else "any runtime")
     for runtime in STOCK:
         if runtime not in profile.abilities or needs.runtime not in (None, runtime):

@@ -6,9 +6,9 @@ import math
 import secrets
 from typing import Any
 
-from routing.dispatch.matching import Candidate, Seeker
+from routing.dispatch.matching import Candidate, Exclusion, Seeker, judge_profile
 from routing.dispatch.planning import Line, Survey, plan
-from routing.dispatch.profiles import parse_needs, parse_profile
+from routing.dispatch.profiles import Profile, parse_needs, parse_profile
 from routing.store.client import Store
 from routing.store.scripts import Script
 from routing.store.work import Item
@@ -31,13 +31,13 @@ async def run_pass(store: Store, partition: int, team: str) -> None:
     if found is None:
         return
     planned = plan(_survey(found), store.settings.ageing_s * 1e6)
-    revisions = {device["id"]: device["revision"] for device in found["devices"]}
+    devices = {device["id"]: device for device in found["devices"]}
     offers = [
         {
             "task": offer.task,
             "line": offer.line,
             "device": offer.device.id,
-            "revision": revisions[offer.device.id],
+            "profile": devices[offer.device.id]["profile"],
             "runtime": offer.runtime,
             "can_steer": "steer" in offer.device.profile.abilities[offer.runtime],
             # Random, not counted: a daemon ignores an id it knows, and a failover can undo a count.
@@ -53,6 +53,11 @@ async def run_pass(store: Store, partition: int, team: str) -> None:
         offers=offers,
         lines=list(planned.lines.items()),
         devices=list(planned.devices),
+        misfits=[
+            (devices[device]["profile"], class_)
+            for device, class_, needs in found["meetings"]
+            if isinstance(judge_profile(parse_needs(needs), _profile(devices[device])), Exclusion)
+        ],
     )
     for i in made:
         log.info("offered", extra={name: offers[i][name] for name in ("task", "device", "runtime")})
@@ -65,7 +70,7 @@ def _survey(found: dict[str, Any]) -> Survey:
             Candidate(
                 id=device["id"],
                 owner=device.get("owner"),
-                profile=parse_profile(device["abilities"], device["labels"]),
+                profile=_profile(device),
                 running=device["running"],
                 slots=device["slots"],
             )
@@ -90,3 +95,7 @@ def _line(line: dict[str, Any]) -> Line:
         depth=line.get("depth"),
         horizon=float(line.get("horizon", math.inf)),
     )
+
+
+def _profile(device: dict[str, Any]) -> Profile:
+    return parse_profile(device["abilities"], device["labels"])

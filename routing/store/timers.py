@@ -27,7 +27,7 @@ class Chore:
 class Due:
     timer: str
     member: str
-    leased_until: int
+    leased_until: float
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from outrider.api.devices import DeviceChanges
 from outrider.api.tasks import CancelRequest
-from routing.devices.store import change_device, get_device
+from routing.devices.store import change_device, get_device, read_device
+from routing.dispatch.keys import MISFITS
 from routing.dispatch.passes import run_pass
 from routing.errors import TooMany
 from routing.store.records import Paging
@@ -110,6 +111,19 @@ async def test_work_that_cannot_be_placed_blocks_nothing_and_is_not_looked_at_ag
     task = await team.submit()
 
     assert await team.dispatch() == 1
+    assert (await team.task(task)).state == "offered"
+
+
+async def test_a_near_miss_is_remembered_for_one_profile_and_not_held_against_another(team):
+    device = await team.device("codex", labels={"rack": "1"})
+    task = await team.submit(labels={"rack": "1"}, requires=["steer"])
+    await team.dispatch()
+    profile = (await read_device(team.store, device))["profile"]
+    assert await team.store.command(team.partition, "SCARD", MISFITS(team.partition, profile))
+
+    await change_device(team.store, team.admin, device, DeviceChanges(runtimes=[{"id": "pi"}]))
+    await team.dispatch()
+
     assert (await team.task(task)).state == "offered"
 
 

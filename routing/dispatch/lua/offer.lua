@@ -1,19 +1,26 @@
 -- Commits a pass: makes each offer that still holds, and drops the changes that were looked at.
--- args: team, last (change), offers: [{task, line, device, revision, runtime, can_steer, attempt}],
---       lines: [(id, depth)] and devices: [id] to look at again
+-- args: team, last (change), offers: [{task, line, device, profile, runtime, can_steer, attempt}],
+--       lines: [(id, depth)] and devices: [id] to look at again, misfits: [(profile, class)]
 -- returns: the offers made, by their position in `offers`
 -- events: task.offered
 --include tasks/attempts
+
+local MISFITS_KEPT_MS = 600000
 
 local made = {}
 for i, offer in ipairs(args.offers) do
   local task, device = load_record(key.task(offer.task)), load_record(key.device(offer.device))
   if task and task.line == offer.line
-    and device and device.status == 'free' and device.revision == offer.revision then
+    and device and device.status == 'free' and device.profile == offer.profile then
     take_turn(task, now_us + i)
     begin_attempt(task, device, offer)
     table.insert(made, i - 1)
   end
+end
+
+for _, misfit in ipairs(args.misfits) do
+  redis.call('SADD', key.misfits(misfit[1]), misfit[2])
+  redis.call('PEXPIRE', key.misfits(misfit[1]), MISFITS_KEPT_MS, 'NX')
 end
 
 local changes = key.changes(args.team)

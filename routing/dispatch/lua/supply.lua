@@ -51,8 +51,7 @@ end
 
 local function file_device(device)
   if not device.status then
-    -- The revision lets an offer notice that the matcher saw another profile.
-    set(device, { traits = traits_of(device), revision = (device.revision or 0) + 1 })
+    set(device, { traits = traits_of(device), profile = redis.sha1hex(device.abilities .. device.labels) })
   end
   local status = status_of(device)
   if status ~= device.status then

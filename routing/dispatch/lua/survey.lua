@@ -1,6 +1,7 @@
 -- What one pass needs to know: a team's oldest changes, and the lines and free devices they touch.
 -- args: team, most (changes read, and placements to plan for)
--- returns: {last, now_us, budget, lines, devices}, or nil if nothing has changed
+-- returns: {last, now_us, budget, lines, devices, meetings: [(device, class, needs)]}, or nil if
+--          nothing has changed
 --flags allow-oom
 --include dispatch/demand
 --include dispatch/supply
@@ -18,7 +19,7 @@ local function add_device(id)
   local device = load_record(key.device(id))
   if not device or device.status ~= 'free' then return end
   device_by_id[id] = { id = id, owner = device.owner, abilities = device.abilities, labels = device.labels,
-    running = tonumber(device.running), slots = tonumber(device.slots), revision = device.revision }
+    running = tonumber(device.running), slots = tonumber(device.slots), profile = device.profile }
   table.insert(devices, device_by_id[id])
   room = room + device.slots - device.running
   return device_by_id[id]
@@ -72,14 +73,17 @@ end
 
 local budget = math.max(1, math.min(room, args.most))
 
+local classes = {} -- those met, with their needs
+
 -- Brings a class's first lines along, after moving back any whose requester was served elsewhere.
 local function add_first_lines(class)
   repeat
     local settled, first = true, redis.call('ZRANGE', key.lines(class), 0, budget - 1, 'WITHSCORES')
     for i = 1, #first, 2 do
-      local score = add_line(first[i]).score
-      if score > tonumber(first[i + 1]) then
-        redis.call('ZADD', key.lines(class), score, first[i])
+      local line = add_line(first[i])
+      if i == 1 then classes[class] = line.needs end
+      if line.score > tonumber(first[i + 1]) then
+        redis.call('ZADD', key.lines(class), line.score, first[i])
         settled = false
       end
     end
@@ -87,12 +91,17 @@ local function add_first_lines(class)
 end
 
 -- Each device meets everyone who waits in its buckets, so that a new line cannot jump the queue.
-local visited, i = {}, 1
+-- Classes that an earlier pass found its profile unable to serve are left out.
+local visited, meetings, i = {}, {}, 1
 while devices[i] do
-  for _, bucket in ipairs(buckets_of_device(load_record(key.device(devices[i].id)))) do
-    if not visited[bucket] then
-      visited[bucket] = true
-      for _, class in ipairs(redis.call('SMEMBERS', key.classes(bucket))) do add_first_lines(class) end
+  local device = load_record(key.device(devices[i].id))
+  for _, bucket in ipairs(buckets_of_device(device)) do
+    if not visited[bucket .. device.profile] then
+      visited[bucket .. device.profile] = true
+      for _, class in ipairs(redis.call('SDIFF', key.classes(bucket), key.misfits(device.profile))) do
+        if not classes[class] then add_first_lines(class) end
+        table.insert(meetings, { device.id, class, classes[class] })
+      end
     end
   end
   i = i + 1
@@ -101,4 +110,5 @@ end
 for _, line in ipairs(lines) do
   line.tasks = redis.call('ZRANGE', key.line(line.id), 0, budget - 1, 'WITHSCORES')
 end
-return { last = changes[#changes][1], now_us = now_us, budget = budget, lines = lines, devices = devices }
+return { last = changes[#changes][1], now_us = now_us, budget = budget, lines = lines, devices = devices,
+  meetings = meetings }

@@ -26,7 +26,8 @@ for _, stream in ipairs(args.streams) do
 end
 
 for _, timer in ipairs(args.timers) do
-  local name, leased_until, most = timer[1], now + timer[2], timer[3]
+  -- The half tells a lease from any time that the handler might schedule.
+  local name, leased_until, most = timer[1], now + timer[2] + 0.5, timer[3]
   local members = redis.call('ZRANGE', key.due(name), '-inf', now, 'BYSCORE', 'LIMIT', 0, most)
   for _, member in ipairs(members) do
     schedule(name, member, leased_until)
