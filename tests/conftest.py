@@ -1,6 +1,9 @@
+from contextlib import AsyncExitStack
+
 import pytest
 
 from tests.support import TOPOLOGIES, Fleet
+from tests.support.app import App
 from tests.support.leaks import leaked_keys
 from tests.support.topologies import Single
 
@@ -75,6 +78,26 @@ async def team(fleet):
     team = fleet.new_team()
     yield team
     await team.http.aclose()
+
+
+@pytest.fixture
+async def new_app():
+    """Makes the admin app of a fresh team on a fleet. Its `id` is the team's."""
+    async with AsyncExitStack() as stack:
+
+        def make(fleet):
+            team = fleet.new_team()
+            stack.push_async_callback(team.http.aclose)
+            app = App(fleet, team.key, stack)
+            app.id = team.id
+            return app
+
+        yield make
+
+
+@pytest.fixture
+def app(fleet, new_app):
+    return new_app(fleet)
 
 
 @pytest.fixture(autouse=True)

@@ -48,7 +48,7 @@ class Device(asyncio.Protocol):
     """Calls `on_offer(device)` and `on_steer(device, text)`. It reports on its latest offer."""
 
     def __init__(self, url, id, token):
-        self.url, self.id, self._token = url, id, token
+        self.url, self.id, self.token = url, id, token
         self.on_offer = self.on_steer = None
         self.transport = None
         self._fields = {b"device": id.encode(), b"cursor": 0}
@@ -77,7 +77,7 @@ class Device(asyncio.Protocol):
         self.transport, self._closed = transport, asyncio.Event()
         self._socket = ClientProtocol(parse_uri(self.url.replace("http", "ws", 1) + "/byok/ws"))
         request = self._socket.connect()
-        request.headers["Authorization"] = f"Bearer {self._token}"
+        request.headers["Authorization"] = f"Bearer {self.token}"
         self._socket.send_request(request)
         transport.writelines(self._socket.data_to_send())
 

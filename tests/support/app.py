@@ -1,9 +1,6 @@
 """A team's app and its hand-driven devices, in as few words as a test can use."""
 
 import asyncio
-from contextlib import AsyncExitStack
-
-import pytest
 
 from outrider.device import PollLink, Session, SocketLink, stock_runtime
 from tests.support.waiting import PATIENCE_S, eventually
@@ -125,23 +122,3 @@ class App:
         )
         as_user.id = user["id"]
         return as_user
-
-
-@pytest.fixture
-async def new_app():
-    """Makes the admin app of a fresh team on a fleet. Its `id` is the team's."""
-    async with AsyncExitStack() as stack:
-
-        def make(fleet):
-            team = fleet.new_team()
-            stack.push_async_callback(team.http.aclose)
-            app = App(fleet, team.key, stack)
-            app.id = team.id
-            return app
-
-        yield make
-
-
-@pytest.fixture
-def app(fleet, new_app):
-    return new_app(fleet)

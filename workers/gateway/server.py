@@ -13,6 +13,7 @@ from routing.settings import Settings
 from routing.store.client import Store
 from workers.bell import Bell
 from workers.gateway.app import create_app
+from workers.gateway.bounded_http import BoundedHttp
 from workers.gateway.sockets import DEFAULT_FRAME_BYTES, Link
 from workers.gateway.state import Gateway
 from workers.startup import check_fit, settle_memory
@@ -30,7 +31,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         host=host,
         port=port,
         loop="uvloop",
-        http="httptools",
+        http=BoundedHttp,
         ws=Link,
         ws_max_size=DEFAULT_FRAME_BYTES,
         ws_per_message_deflate=False,

@@ -2,12 +2,17 @@
 
 Machines never resend a frame. uvicorn discards what arrives after it has begun to close, and its
 ping timeout closes a link whose pongs are merely stuck behind frames that we have not read yet.
+It also parses all that it has read at once, and one read can hold 40,000 frames: here a socket
+takes turns with the others.
 """
 
 import random
+import time
 
 from starlette.types import Scope
+from uvicorn._types import ASGIReceiveEvent
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import CloseCode, Frame
 from websockets.http11 import Request
 from websockets.protocol import State
 
@@ -17,11 +22,14 @@ _EXTENSION = "outrider.link"
 _MISSED_PINGS = 2
 _CLOSE_PATIENCE_S = 10
 _MAX_UNSENT_BYTES = 64 * 1024**2
-_RESTARTING = 1012
+_MAX_FRAGMENTS = 65_536  # of one message; empty ones count towards no size
+_SLICE_BYTES, _TURN_S, _REST_S = 1024, 0.001, 0.002
+_RESTARTING = CloseCode.SERVICE_RESTART
 
 
 class Link(WebSocketsSansIOProtocol):
     _unanswered_pings = 0
+    _unparsed = b""
 
     def allow_frames_up_to(self, size: int) -> None:
         """From the frame after the next one."""
@@ -41,7 +49,44 @@ class Link(WebSocketsSansIOProtocol):
 
     def data_received(self, data: bytes) -> None:
         self._unanswered_pings = 0
-        super().data_received(data)
+        data, self._unparsed = self._unparsed + data, b""
+        ends_at = time.monotonic() + _TURN_S
+        for start in range(0, len(data), _SLICE_BYTES):
+            if self.transport.is_closing():
+                return
+            if start and time.monotonic() > ends_at:
+                self._unparsed, self.read_paused = data[start:], True
+                self.transport.pause_reading()
+                self._read_on()
+                return
+            super().data_received(data[start : start + _SLICE_BYTES])
+
+    async def receive(self) -> ASGIReceiveEvent:
+        message = await self.queue.get()
+        self._read_on()
+        return message
+
+    def _read_on(self) -> None:
+        """No more is parsed, and then no more is read, until the app has taken what there is."""
+        if not self.read_paused or not self.queue.empty():
+            return
+        if self._unparsed:
+            self.loop.call_later(_REST_S, self._take_turn)
+        else:
+            self.read_paused = False
+            self.transport.resume_reading()
+
+    def _take_turn(self) -> None:
+        self.data_received(b"")
+        if not self._unparsed:
+            self._read_on()
+
+    def handle_cont(self, event: Frame) -> None:
+        if len(self.frames) < _MAX_FRAGMENTS:
+            super().handle_cont(event)
+        elif not self.close_sent:
+            self.conn.fail(CloseCode.MESSAGE_TOO_BIG, "too many fragments")
+            self.handle_parser_exception()
 
     def handle_ping(self) -> None:
         super().handle_ping()

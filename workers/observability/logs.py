@@ -3,6 +3,8 @@
 Prompts and secrets stay out by two rules. Libraries, which log URLs and frames when verbose, are
 heard only from `warning` up. An exception is logged as its type and its stack, and with its
 message only if that cannot be quoting someone's input.
+
+A warning that a peer can cause, it can cause a million times, so repeats are thinned out.
 """
 
 import json
@@ -14,24 +16,46 @@ from datetime import UTC, datetime
 
 from workers.observability.settings import ObservabilitySettings
 
-__all__ = ["LineFormatter", "configure_logging"]
+__all__ = ["LineFormatter", "RepeatFilter", "configure_logging"]
 
 _OUR_LOGGERS = ("outrider", "routing", "workers")
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 _FROM_LIBRARIES = {"data", "color_message"}  # Celery's copy of a task; uvicorn's coloured message
 _URL_PASSWORD = re.compile(r"(?<=://)([^/@:\s]*):[^/\s]*@")
 _QUOTE_NO_INPUT = ("redis.", "kombu.", "routing.", "workers.")
+_REPEATS, _WINDOW_S = 10, 60
 
 
 def configure_logging(role: str) -> None:
     settings = ObservabilitySettings()
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(LineFormatter(role, as_json=settings.log_format == "json"))
+    handler.addFilter(RepeatFilter())
     level = logging.getLevelNamesMapping()[settings.log_level.upper()]
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     logging.captureWarnings(True)
     for name in _OUR_LOGGERS:
         logging.getLogger(name).setLevel(level)
+
+
+class RepeatFilter(logging.Filter):
+    """Passes ten warnings or errors a minute from one line of code, and then says how many not."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._windows: dict[tuple[str, int], tuple[float, int]] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        place = record.pathname, record.lineno
+        ends_at, count = self._windows.get(place, (0, 0))
+        if record.created >= ends_at:
+            if count > _REPEATS:
+                record.repeats_left_out = count - _REPEATS
+            ends_at, count = record.created + _WINDOW_S, 0
+        self._windows[place] = ends_at, count + 1
+        return count < _REPEATS
 
 
 class LineFormatter(logging.Formatter):

@@ -1,1 +1,0 @@
-from tests.support.app import app, new_app  # noqa: F401

@@ -1,0 +1,84 @@
+"""uvicorn's HTTP protocol, with the bounds it lacks: on headers, on pipelining and on waiting."""
+
+import asyncio
+from http import HTTPStatus
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+MAX_HEAD_BYTES = 64 * 1024
+
+_MAX_PIPELINED = 64
+_HEAD_S, _BODY_PAUSE_S = 10, 60
+
+
+class BoundedHttp(HttpToolsProtocol):
+    _patience_s: float | None = _HEAD_S  # None while nothing more is due from the peer
+    _timer: asyncio.TimerHandle | None = None
+    _fruitless_bytes = 0  # since the parser last produced anything; it holds them all
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._wait()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._advanced(None)
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._patience_s = self._patience_s or _HEAD_S
+        self._fruitless_bytes += len(data)
+        super().data_received(data)
+        if self._fruitless_bytes > MAX_HEAD_BYTES:
+            self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
+        else:
+            self._wait()
+
+    def on_message_begin(self) -> None:
+        self._patience_s = _HEAD_S
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        size = len(self.url) + sum(len(name) + len(value) for name, value in self.headers)
+        if size > MAX_HEAD_BYTES or len(self.pipeline) >= _MAX_PIPELINED:
+            if size > MAX_HEAD_BYTES:
+                self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
+            raise ValueError("stops the parser, and uvicorn closes the connection")
+        self._advanced(_BODY_PAUSE_S)
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._advanced(_BODY_PAUSE_S)
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        # uvicorn starts its idle timer with the reply, and forgets it if more of the body comes.
+        answered = self.cycle and self.cycle.response_complete and not self._should_upgrade()
+        self._advanced(self.timeout_keep_alive if answered else None)
+        super().on_message_complete()
+
+    def send_400_response(self, msg: str) -> None:
+        if not self.transport.is_closing():
+            super().send_400_response(msg)
+
+    def _advanced(self, patience_s: float | None) -> None:
+        self._fruitless_bytes, self._patience_s = 0, patience_s
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+    def _wait(self) -> None:
+        if self._patience_s and not self._timer:
+            self._timer = self.loop.call_later(self._patience_s, self._lose_patience)
+
+    def _lose_patience(self) -> None:
+        self._timer = None
+        if self.flow.read_paused:  # we are the ones not listening
+            self._wait()
+        else:
+            self.transport.close()
+
+    def _refuse(self, status: HTTPStatus) -> None:
+        if not self.transport.is_closing():
+            head = f"HTTP/1.1 {status.value} {status.phrase}\r\n"
+            self.transport.write(f"{head}connection: close\r\ncontent-length: 0\r\n\r\n".encode())
+            self.transport.close()
