@@ -9,6 +9,7 @@ from typing import Any
 from celery import Celery, bootsteps, signals
 
 from routing.settings import Settings
+from routing.store.broker import forget_listeners
 from routing.store.layout import WorkStream, declared
 from workers.bell import celery_config, task_name
 from workers.observability.worker import observe_worker
@@ -55,6 +56,11 @@ app.steps["worker"].add(Clock)
 @signals.worker_init.connect  # type: ignore[untyped-decorator]
 def _refuse_an_unfit_store(**_: object) -> None:
     Runtime.check_or_exit(settings)
+
+
+@signals.worker_ready.connect  # type: ignore[untyped-decorator]
+def _tidy_the_broker(sender: Any, **_: object) -> None:
+    forget_listeners(sender.connection.default_channel)
 
 
 observe_worker(app, lambda: Runtime.of_this_process(settings))

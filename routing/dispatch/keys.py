@@ -1,6 +1,6 @@
 from prometheus_client import Histogram
 
-from routing.store.layout import Key, WorkStream
+from routing.store.layout import Key, Timer, WorkStream
 from routing.store.metrics import reported
 
 _EMPTY = "it is empty"
@@ -14,9 +14,9 @@ TURN = Key("turn", "(team, requester, priority) string: when they were last serv
 CENSUS = Key("census", "(team, pool) hash: how many devices have each status and profile", _EMPTY)
 DEVICE_COUNTS = Key("device_counts", "(team) hash: devices by `status` and `pool:status`", _EMPTY)
 CHANGES = Key("changes", "(team) stream: new lines and newly free devices", "its team is deleted")
-PASS_ASKED = Key("pass_asked", "(team) string: set while the team is in the dispatch stream")
 
 DISPATCH = WorkStream("dispatch", "dispatcher", "{team}: it has changes to look at")
+PASSES = Timer("passes", "dispatcher", "teams that are in the dispatch stream")
 
 reported(
     "dispatch_latency",

@@ -4,11 +4,14 @@ import ssl
 from typing import Any
 from urllib.parse import quote
 
+from kombu.transport.redis import Channel
+
 from routing.errors import SetupError
 from routing.settings import Settings
 from routing.store.url import parse_redis_url
 
 _TIMEOUT_S = 5
+_BROADCASTS = ("celery.pidbox", "celeryev")
 
 
 def broker_config(settings: Settings) -> dict[str, Any]:
@@ -54,3 +57,12 @@ def broker_config(settings: Settings) -> dict[str, Any]:
         "broker_transport_options": transport,
         "broker_use_ssl": tls if url.tls else False,
     }
+
+
+def forget_listeners(channel: Any) -> None:
+    """kombu lists every process that has listened to a broadcast, and keeps the killed ones.
+
+    On Redis it broadcasts by pub/sub and never reads those lists, so they can go at any time.
+    """
+    if isinstance(channel, Channel):
+        channel.client.delete(*(channel.keyprefix_queue % name for name in _BROADCASTS))

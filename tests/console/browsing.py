@@ -1,5 +1,8 @@
 """Browsers, and the machines that the tests show in them."""
 
+import asyncio
+from contextlib import suppress
+
 from outrider.device import Device, Session, stock_runtime
 from outrider.host import Host
 
@@ -31,7 +34,9 @@ class Browsers:
 
     async def close(self):
         for context in self._contexts:
-            await context.close()
+            # Playwright can wait for ever on a page that is in the middle of a navigation.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(context.close(), 5)
 
     def _hear(self, message):
         if "Content Security Policy" in message.text:

@@ -124,7 +124,8 @@ def test_a_forking_worker_counts_what_its_children_do_even_after_they_are_replac
 
     def pool():
         children = psutil.Process(worker.pid).children()
-        return {child for child in children if child.exe() == psutil.Process().exe()}
+        found = {child: child.as_dict(["exe"])["exe"] for child in children}  # None for a zombie
+        return {child for child, program in found.items() if program == psutil.Process().exe()}
 
     before, old_pool = offers(), pool()
     for child in old_pool:

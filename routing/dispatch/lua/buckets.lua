@@ -9,8 +9,9 @@ local function label_trait(name, value)
 end
 
 -- A team stands in the dispatch stream once, however much it changes, so teams take turns.
+-- The timer runs the pass if that entry is lost.
 local function ask_for_pass(team)
-  if redis.call('SET', key.pass_asked(team), 1, 'NX', 'PX', 10000) then
+  if redis.call('ZADD', key.due('passes'), 'NX', now + 5000, team) == 1 then
     post('dispatch', { team = team })
   end
 end

@@ -26,7 +26,7 @@ end
 local changes = key.changes(args.team)
 redis.call('XTRIM', changes, 'MINID', args.last)
 redis.call('XDEL', changes, args.last)
-redis.call('DEL', key.pass_asked(args.team))
+unschedule('passes', args.team)
 
 for _, line in ipairs(args.lines) do
   if redis.call('EXISTS', key.line(line[1])) == 1 then note_change(args.team, 'line', line[1], line[2]) end

@@ -8,7 +8,7 @@
 
 local changes = redis.call('XRANGE', key.changes(args.team), '-', '+', 'COUNT', args.most)
 if #changes == 0 then
-  redis.call('DEL', key.pass_asked(args.team))
+  unschedule('passes', args.team)
   return
 end
 

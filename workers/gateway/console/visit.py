@@ -64,7 +64,7 @@ def _cookie_name(request: Request, name: str) -> str:
 
 
 def _is_secure(request: Request) -> bool:
-    return public_url(request).startswith("https:")
+    return request.url.is_secure or public_url(request).startswith("https:")
 
 
 async def _visit(request: Request) -> Visit:
