@@ -65,4 +65,5 @@ def forget_listeners(channel: Any) -> None:
     On Redis it broadcasts by pub/sub and never reads those lists, so they can go at any time.
     """
     if isinstance(channel, Channel):
-        channel.client.delete(*(channel.keyprefix_queue % name for name in _BROADCASTS))
+        with channel.conn_or_acquire() as client:  # `channel.client` may be in a BRPOP
+            client.delete(*(channel.keyprefix_queue % name for name in _BROADCASTS))
