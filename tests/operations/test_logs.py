@@ -4,7 +4,7 @@ import logging
 import pytest
 from pydantic import TypeAdapter
 
-from workers.observability.logs import LineFormatter
+from workers.observability.logs import LineFormatter, RepeatFilter
 
 
 def line(message, error=None, as_json=True, **extra):
@@ -39,3 +39,16 @@ def test_an_error_that_quotes_its_input_is_logged_by_type_and_place_alone():
 
 def test_a_network_error_keeps_its_message():
     assert "refused" in json.loads(line("failed", ConnectionError("refused")))["error"]
+
+
+def test_repeats_of_one_warning_are_left_out_and_counted_a_minute_later():
+    repeats = RepeatFilter()
+
+    def record(at, lineno=1, level=logging.WARNING):
+        return logging.makeLogRecord({"created": at, "lineno": lineno, "levelno": level})
+
+    assert sum(repeats.filter(record(at=1)) for _ in range(25)) == 10
+    assert repeats.filter(record(at=2, lineno=2))
+    assert repeats.filter(record(at=2, level=logging.INFO))
+    assert repeats.filter(later := record(at=61))
+    assert later.repeats_left_out == 15
