@@ -128,6 +128,7 @@ configs:
       requirepass ${REDIS_PASSWORD:?}
       appendonly yes
       appendfsync always
+      hash-max-listpack-value 1024
       maxmemory ${REDIS_MEMORY:-2gb}
       maxmemory-policy noeviction
 

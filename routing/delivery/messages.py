@@ -1,8 +1,9 @@
 """An outbox entry as an envelope."""
 
 import json
-import uuid
 from typing import NamedTuple
+
+import uuid_utils as uuid
 
 from routing.times import iso_time
 

@@ -36,6 +36,7 @@ class Store:
         self._topology = Topology(parse_redis_url(settings.redis_url.get_secret_value()))
         self._lanes: dict[Address, Lane] = {}
         self._compiled: dict[Script, Compiled] = {}
+        self._packer = msgpack.Packer(use_bin_type=False, unicode_errors="replace")
         self.hub = Hub(self._topology)
 
     @property
@@ -48,7 +49,7 @@ class Store:
             self._compiled[script] = compile_script(script, self.settings)
         compiled = self._compiled[script]
         fence = _fence(partition)
-        argument = msgpack.packb(args, use_bin_type=False, unicode_errors="replace")
+        argument = self._packer.pack(args)
         try:
             raw = await self._send(partition, ("EVALSHA", compiled.sha, *fence), argument)
         except NoScriptError:
@@ -93,7 +94,7 @@ class Store:
             except OutOfMemoryError as error:
                 raise Unavailable("store_full", "The store is full. Try again later.") from error
             except LINK_ERRORS as error:
-                if "user_script" in str(error):
+                if "user_script" in str(error):  # outside the prelude's pcall
                     raise ScriptError(str(error)) from None
                 self._topology.forget()
                 if time.monotonic() + pause > give_up_at:

@@ -37,6 +37,7 @@ class Server(Process):
             "appendonly": "yes",
             "appendfsync": "always",
             "maxmemory-policy": "noeviction",
+            "hash-max-listpack-value": 1024,  # keeps a task's record compact
             "save": '""',
             **(options or {}),
         }

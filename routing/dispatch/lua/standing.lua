@@ -24,6 +24,7 @@ end
 
 -- `shared` is left out when it is large; the caller then uses a copy that it keeps for a moment.
 local function standing_of(task)
+  settle_tallies()
   local standing = { total = redis.call('ZCARD', key.devices(task.team)), named = {}, own = {}, now = now }
   for id in words(avoided_by(task) .. ' ' .. (cjson.decode(task.needs).device or '')) do
     table.insert(standing.named, load_record(key.device(id)))

@@ -13,10 +13,10 @@ local function status_of(device)
 end
 
 local function count_in_census(device, by)
-  tally(key.census(device.team, device.owner or 'shared'),
+  tally_finally(key.census(device.team, device.owner or 'shared'),
     device.status .. '\n' .. device.abilities .. '\n' .. device.labels, by)
-  tally(key.device_counts(device.team), device.status, by)
-  tally(key.device_counts(device.team), (device.owner or 'shared') .. ':' .. device.status, by)
+  tally_finally(key.device_counts(device.team), device.status, by)
+  tally_finally(key.device_counts(device.team), (device.owner or 'shared') .. ':' .. device.status, by)
 end
 
 local function traits_of(device)

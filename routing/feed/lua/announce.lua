@@ -8,7 +8,7 @@ local function announce(team, type, actor, user, data)
   local feed = key.feed(team)
   redis.call('XADD', feed, 'MINID', '~', math.max(now - setting.retention_ms, 0), '*',
     'type', type, 'actor', actor, 'user', user or '', 'data', cjson.encode(data))
-  defer(feed, function()
+  finally(feed, function()
     redis.call('XTRIM', feed, 'MAXLEN', '~', FEED_LENGTH)
     redis.call('PEXPIRE', feed, setting.retention_ms)
     redis.call('SPUBLISH', feed, '')

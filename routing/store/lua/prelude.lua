@@ -51,16 +51,24 @@ local function refuse(kind, code, message, field)
   reply.refused = { kind, code, message, field }
 end
 
--- Runs `action` when the script ends, once for each name.
+-- Runs `action` when the call ends, once for each name.
 local function defer(name, action)
   if deferred_names[name] then return end
   deferred_names[name] = true
   deferred[#deferred + 1] = action
 end
 
--- Wakes whoever watches the channel, once the script has made all its changes.
+-- The same, but once for all the calls that arrived together. For what none of them reads back.
+local final, final_names = {}, {}
+local function finally(name, action)
+  if final_names[name] then return end
+  final_names[name] = true
+  final[#final + 1] = action
+end
+
+-- Wakes whoever watches the channel. Nobody can look before the script has ended.
 local function notify(channel)
-  defer(channel, function() redis.call('SPUBLISH', channel, '') end)
+  finally(channel, function() redis.call('SPUBLISH', channel, '') end)
 end
 
 -- Feeds a Prometheus metric that Python registered with `reported`.
@@ -104,13 +112,17 @@ end
 -- Calls that were waiting together arrive together, one in each ARGV, and share the cost of
 -- setting the script up. Each runs to its end before the next begins.
 local function run(main)
-  local function call()
-    reply.result = main()
+  local function run_all(actions)
     local i = 1
-    while deferred[i] do -- an action may defer another
-      deferred[i]()
+    while actions[i] do -- an action may add another
+      actions[i]()
       i = i + 1
     end
+  end
+
+  local function call()
+    reply.result = main()
+    run_all(deferred)
   end
 
   local replies = {}
@@ -118,6 +130,7 @@ local function run(main)
     args, reply, deferred, deferred_names = cmsgpack.unpack(packed), {}, {}, {}
     local ok, failure = pcall(call)
     reply.failed = not ok and tostring(type(failure) == 'table' and failure.err or failure)
+    if i == #ARGV then run_all(final) end
     replies[i] = cmsgpack.pack(reply)
     now_us = now_us + 1
   end

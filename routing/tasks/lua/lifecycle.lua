@@ -14,7 +14,7 @@ local function open_log(task)
   local events, bytes = tonumber(task.events) or 0, tonumber(task.bytes) or 0
   set(task, { events = -1, bytes = -1, last_event_at = now })
   task.events, task.bytes = events, bytes
-  defer('bytes ' .. task.id, function() tally(key.task_counts(task.team), 'bytes', task.bytes - bytes) end)
+  defer('bytes ' .. task.id, function() tally_finally(key.task_counts(task.team), 'bytes', task.bytes - bytes) end)
   notify(key.task_events(task.id))
   tell_follower(task.follower, task.id)
 end
@@ -42,7 +42,11 @@ end
 
 local function move(task, state)
   if state == task.state then return end
-  if task.state then redis.call('ZREM', key.tasks_in(task.team, task.state), task.id) end
+  local listed = task.state -- a batch may pass through several states, and only the last is listed
+  defer('list ' .. task.id, function()
+    if listed then redis.call('ZREM', key.tasks_in(task.team, listed), task.id) end
+    redis.call('ZADD', key.tasks_in(task.team, task.state), task.rank, task.id)
+  end)
   if task.state == 'queued' then
     leave_line(task)
     count_queued(task, -1)
@@ -51,7 +55,6 @@ local function move(task, state)
     set(task, { approval_id = false, approval_summary = false })
   end
   set(task, { state = state })
-  redis.call('ZADD', key.tasks_in(task.team, state), task.rank, task.id)
   if state == 'queued' then count_queued(task, 1) end
 end
 
