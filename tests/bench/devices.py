@@ -53,6 +53,10 @@ class Device(asyncio.Protocol):
         self.transport = None
         self._fields = {b"device": id.encode(), b"cursor": 0}
 
+    @property
+    def task(self):
+        return self._fields[b"attempt"].decode().partition("-")[0]
+
     async def connect(self):
         """Returns once the hello has been acknowledged."""
         self._acknowledged = asyncio.get_running_loop().create_future()
