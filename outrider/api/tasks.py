@@ -58,8 +58,8 @@ class TaskOptions(Body):
 
     policy: Policy = Policy(mode="confirm")
     runtime: RuntimeId | None = None
-    requires: Annotated[list[Capability], Field(max_length=8)] = []
-    labels: Labels = {}
+    requires: list[Capability] = Field(default_factory=list, max_length=8)
+    labels: Labels = Field(default_factory=dict)
     device: Id | None = None
     requester: Id | None = None
     placement: Placement = Field(
@@ -74,7 +74,7 @@ class TaskOptions(Body):
     )
     queue_timeout_s: Timeout = 24 * 3600
     idle_timeout_s: Timeout = 1800
-    metadata: Annotated[dict[str, JsonValue], AfterValidator(_small)] = {}
+    metadata: Annotated[dict[str, JsonValue], AfterValidator(_small)] = Field(default_factory=dict)
 
 
 class TaskRequest(TaskOptions):

@@ -7,6 +7,7 @@ a device's id could push it out, and the daemon would take the 401 for a revocat
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -35,7 +36,7 @@ class Bearer:
     id: str
     team: str
 
-    @property
+    @cached_property
     def partition(self) -> int:
         return partition_of(self.team)
 

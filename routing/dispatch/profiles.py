@@ -34,8 +34,7 @@ class Profile:
     labels: Mapping[str, str]
 
 
-def canonical(value: object) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode
 
 
 def needs_json(task: TaskOptions) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from cachetools import TTLCache
@@ -67,7 +68,7 @@ def _in_words(total: int, excluded: Counter[Exclusion]) -> str:
 
 async def _tally_shared(store: Store, team: str, seeker: Seeker, standing: dict[str, Any]) -> Tally:
     if "shared" in standing:
-        return _tally(seeker, _groups(standing["shared"], None))
+        return _tally_census(seeker, tuple(standing["shared"]))
 
     async def count() -> Tally:
         partition = partition_of(team)
@@ -80,11 +81,16 @@ async def _tally_shared(store: Store, team: str, seeker: Seeker, standing: dict[
     return await asyncio.shield(counting)
 
 
+@lru_cache(maxsize=16)  # tasks that are submitted together meet the same census
+def _tally_census(seeker: Seeker, census: tuple[str, ...]) -> Tally:
+    return _tally(seeker, _groups(census, None))
+
+
 def _tally(seeker: Seeker, candidates: Sequence[Candidate]) -> Tally:
     return sum(candidate.count for candidate in candidates), match(seeker, candidates).excluded
 
 
-def _groups(census: list[str], owner: str | None) -> list[Candidate]:
+def _groups(census: Sequence[str], owner: str | None) -> list[Candidate]:
     groups = []
     for entry, count in zip(census[::2], census[1::2], strict=True):
         status, abilities, labels = entry.split("\n")

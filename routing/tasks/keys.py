@@ -7,7 +7,7 @@ _ERASED = "the task is erased"
 _EMPTY = "it is empty"
 
 TASK = Key("task", "(task) hash, and the channel that says it has ended", _ERASED)
-EVENTS = Key("task_events", "(task) stream with ids `N-0`, and the channel for them", _ERASED)
+EVENTS = Key("task_events", "(task) stream (see lua/log.lua), and the channel for it", _ERASED)
 OFFER = Key("task_offer", "(task) string: the offer's payload, less the runtime", "the task ends")
 SEEN = Key("task_seen", "(task) set: ids of the envelopes applied", "the attempt ends")
 SENT = Key("task_sent", "(task) list: the attempt's entries in the outbox", "the attempt ends")

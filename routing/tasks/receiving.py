@@ -9,11 +9,12 @@ from routing.errors import TooLarge, TooMany
 from routing.store.client import Store
 from routing.store.format import unknown_machine
 from routing.store.scripts import Script
-from routing.tasks.reports import Overflow, Report, report_of
+from routing.tasks.reports import Overflow, Report, plain_progress, report_of
 from routing.tasks.states import WITH_TRANSITIONS
 
 MAX_TASK_ID_CHARS = 256
 
+_PROGRESS = Script("tasks/progress")
 _RECEIVE = Script("tasks/receive", WITH_TRANSITIONS)
 
 
@@ -27,9 +28,14 @@ async def receive(
         for overflow in overflows:
             await _keep_as_artifact(store, device.team, report, overflow)
         reports.append(report)
-    outcomes: list[str] | None = await store.run(
-        _RECEIVE, device.partition, device=device.id, reports=reports
-    )
+    outcomes: list[str] | None = None
+    if messages := plain_progress(reports):
+        attempt = envelopes[0].task_id
+        outcomes = await store.run(
+            _PROGRESS, device.partition, device=device.id, attempt=attempt, messages=messages
+        )
+    if outcomes is None:
+        outcomes = await store.run(_RECEIVE, device.partition, device=device.id, reports=reports)
     if outcomes is None:
         raise await unknown_machine(store, device.partition)
     return outcomes

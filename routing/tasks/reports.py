@@ -19,6 +19,7 @@ _SHORT = 4096  # names, reasons and ids
 _CLIPPED = 16 * 1024
 _MAX_TOKENS = 10**12
 _COUNTERS = [name for name in byok.UsageEvent.model_fields if name != "type"]
+_ACTED_ON = ("usage", "artifacts")
 
 Report = dict[str, Any]
 
@@ -54,6 +55,17 @@ def report_of(envelope: DeviceTaskEnvelope) -> tuple[Report, list[Overflow]]:
         **_facts(payload),
     }
     return report, overflows
+
+
+def plain_progress(reports: list[Report]) -> list[str] | None:
+    """Ids and data in turn, if all are progress of one attempt, with nothing in it to act on."""
+    messages = []
+    for report in reports:
+        is_plain = report["input"] == "progress" and report.keys().isdisjoint(_ACTED_ON)
+        if not is_plain or report["attempt"] != reports[0]["attempt"]:
+            return None
+        messages += [report["id"], report["data"]]
+    return messages
 
 
 def inline_bytes(inline: str) -> bytes:

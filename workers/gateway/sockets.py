@@ -50,16 +50,21 @@ class Link(WebSocketsSansIOProtocol):
     def data_received(self, data: bytes) -> None:
         self._unanswered_pings = 0
         data, self._unparsed = self._unparsed + data, b""
-        ends_at = time.monotonic() + _TURN_S
+        app_is_behind, ends_at = not self.queue.empty(), time.monotonic() + _TURN_S
+        # Pausing costs two system calls, and uvicorn would do it for each message.
+        was_paused, self.read_paused = self.read_paused, True
         for start in range(0, len(data), _SLICE_BYTES):
             if self.transport.is_closing():
                 return
             if start and time.monotonic() > ends_at:
-                self._unparsed, self.read_paused = data[start:], True
-                self.transport.pause_reading()
-                self._read_on()
-                return
+                self._unparsed = data[start:]
+                break
             super().data_received(data[start : start + _SLICE_BYTES])
+        if app_is_behind or self._unparsed or was_paused:
+            self.transport.pause_reading()
+            self._read_on()
+        else:
+            self.read_paused = False
 
     async def receive(self) -> ASGIReceiveEvent:
         message = await self.queue.get()
@@ -71,15 +76,10 @@ class Link(WebSocketsSansIOProtocol):
         if not self.read_paused or not self.queue.empty():
             return
         if self._unparsed:
-            self.loop.call_later(_REST_S, self._take_turn)
+            self.loop.call_later(_REST_S, self.data_received, b"")
         else:
             self.read_paused = False
             self.transport.resume_reading()
-
-    def _take_turn(self) -> None:
-        self.data_received(b"")
-        if not self._unparsed:
-            self._read_on()
 
     def handle_cont(self, event: Frame) -> None:
         if len(self.frames) < _MAX_FRAGMENTS:

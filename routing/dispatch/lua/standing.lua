@@ -1,5 +1,6 @@
 -- The facts from which the matcher explains why a task waits.
 --include dispatch/demand
+--include store/postponed
 
 local LINES_COUNTED, SMALL_CENSUS = 50, 100
 
@@ -24,7 +25,7 @@ end
 
 -- `shared` is left out when it is large; the caller then uses a copy that it keeps for a moment.
 local function standing_of(task)
-  settle_tallies()
+  settle()
   local standing = { total = redis.call('ZCARD', key.devices(task.team)), named = {}, own = {}, now = now }
   for id in words(avoided_by(task) .. ' ' .. (cjson.decode(task.needs).device or '')) do
     table.insert(standing.named, load_record(key.device(id)))

@@ -1,5 +1,6 @@
 -- Keeping devices filed. Call `file_device` after any change to a device's state or load, and
 -- `unfile_device` before its labels or runtimes change.
+--include store/postponed
 --include store/records
 --include dispatch/buckets
 
@@ -13,10 +14,10 @@ local function status_of(device)
 end
 
 local function count_in_census(device, by)
-  tally_finally(key.census(device.team, device.owner or 'shared'),
+  tally_later(key.census(device.team, device.owner or 'shared'),
     device.status .. '\n' .. device.abilities .. '\n' .. device.labels, by)
-  tally_finally(key.device_counts(device.team), device.status, by)
-  tally_finally(key.device_counts(device.team), (device.owner or 'shared') .. ':' .. device.status, by)
+  tally_later(key.device_counts(device.team), device.status, by)
+  tally_later(key.device_counts(device.team), (device.owner or 'shared') .. ':' .. device.status, by)
 end
 
 local function traits_of(device)
@@ -44,7 +45,7 @@ local function unfile_device(device)
   if not device.status then return end
   count_in_census(device, -1)
   if device.status == 'free' then
-    for _, bucket in ipairs(buckets_of_device(device)) do redis.call('ZREM', key.free(bucket), device.id) end
+    for _, bucket in ipairs(buckets_of_device(device)) do index_later(key.free(bucket), device.id, false) end
   end
   set(device, { status = false })
 end
@@ -61,8 +62,7 @@ local function file_device(device)
     if status == 'free' then note_if_wanted(device) end
   end
   if status == 'free' then
-    for _, bucket in ipairs(buckets_of_device(device)) do
-      redis.call('ZADD', key.free(bucket), device.running / device.slots, device.id)
-    end
+    local load = string.format('%.17g', device.running / device.slots)
+    for _, bucket in ipairs(buckets_of_device(device)) do index_later(key.free(bucket), device.id, load) end
   end
 end

@@ -21,11 +21,7 @@ local function digits(number)
   return string.format('%d', number)
 end
 
-local function to_record(flat)
-  local record = {}
-  for i = 1, #flat, 2 do record[flat[i]] = flat[i + 1] end
-  return record
-end
+local now_text = digits(now)
 
 local function to_flat(record)
   local flat = {}
@@ -36,10 +32,13 @@ local function to_flat(record)
   return flat
 end
 
--- A hash as a table of strings, or nil.
+-- A hash as a table of strings, or nil. In RESP3 Redis builds the table itself.
 local function read_hash(name)
-  local flat = redis.call('HGETALL', name)
-  if #flat > 0 then return to_record(flat) end
+  redis.setresp(3)
+  local found = redis.pcall('HGETALL', name)
+  redis.setresp(2)
+  if found.err then error(found) end
+  if next(found.map) then return found.map end
 end
 
 local function write_hash(name, record)
@@ -67,8 +66,11 @@ local function finally(name, action)
 end
 
 -- Wakes whoever watches the channel. Nobody can look before the script has ended.
+local notified = {}
 local function notify(channel)
-  finally(channel, function() redis.call('SPUBLISH', channel, '') end)
+  if notified[channel] then return end
+  notified[channel] = true
+  redis.call('SPUBLISH', channel, '')
 end
 
 -- Feeds a Prometheus metric that Python registered with `reported`.

@@ -68,30 +68,3 @@ end
 local function with_word(list, word)
   return list and list .. ' ' .. word or word
 end
-
--- HINCRBY that leaves no field behind at zero.
-local function tally(name, field, by)
-  if redis.call('HINCRBY', name, field, by) <= 0 then redis.call('HDEL', name, field) end
-end
-
-local untallied = {}
-
-local function settle_tallies()
-  for name, fields in pairs(untallied) do
-    for field, by in pairs(fields) do
-      if by ~= 0 then tally(name, field, by) end
-    end
-  end
-  untallied = {}
-end
-
--- For counters that every task moves. To read one in the same script, settle them first.
-local function tally_finally(name, field, by)
-  local fields = untallied[name]
-  if not fields then
-    fields = {}
-    untallied[name] = fields
-    finally('tallies', settle_tallies)
-  end
-  fields[field] = (fields[field] or 0) + by
-end

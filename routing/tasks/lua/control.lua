@@ -30,7 +30,7 @@ end
 if input == 'steer' and not task.can_steer then
   return refuse('Conflict', 'steer_unsupported', 'The runtime ' .. task.runtime .. ' on this device cannot be steered.')
 end
-if input == 'steer' and (outbox_is_full(device_of(task)) or log_is_full(task)) then
+if input == 'steer' and (outbox_is_full(device_of(task)) or log_is_full(task.events, task.bytes)) then
   return refuse('TooMany', 'outbox_full', 'Too many messages have been sent for this task or its device.')
 end
 

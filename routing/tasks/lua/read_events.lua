@@ -10,13 +10,23 @@ local team, requester, state, last =
 if not team then return end
 
 local events, bytes, after = {}, 0, args.after
-while after < tonumber(last) and #events < args.count and bytes < PAGE_BYTES do
+local function has_room()
+  return #events < args.count and bytes < PAGE_BYTES
+end
+
+while after < tonumber(last) and has_room() do
   local count = math.min(STEP, args.count - #events)
-  for _, entry in ipairs(redis.call('XRANGE', key.task_events(args.task), after + 1, '+', 'COUNT', count)) do
-    local fields = entry[2]
-    table.insert(events, { tonumber(string.match(entry[1], '%d+')), fields[2], tonumber(fields[4]), fields[6] })
-    bytes = bytes + #fields[6]
+  local entries = redis.call('XRANGE', key.task_events(args.task), after + 1, '+', 'COUNT', count)
+  if #entries == 0 then break end
+  for _, entry in ipairs(entries) do -- laid out as log.lua says
+    local entry_id, fields = tonumber(string.match(entry[1], '%d+')), entry[2]
+    for i = 3, #fields, 2 do
+      local id = entry_id - (#fields - i - 1) / 2
+      if id > after and has_room() then
+        table.insert(events, { id, fields[i], tonumber(fields[2]), fields[i + 1] })
+        after, bytes = id, bytes + #fields[i + 1]
+      end
+    end
   end
-  after = after + count
 end
 return { team = team, requester = requester or nil, state = state, last = tonumber(last), events = events }

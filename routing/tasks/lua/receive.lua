@@ -103,21 +103,34 @@ local function live_task(attempt)
   return task
 end
 
+local applied = {} -- by attempt: the ids that this call has applied, as a list and as a set
+
+local function applied_in(task)
+  local attempt = task.attempt
+  if not applied[attempt] then
+    local ids = { are_all = task.state == 'offered' } -- the first message ends that state
+    applied[attempt] = ids
+    defer(ids, function()
+      if task.attempt == attempt and #ids > 0 then redis.call('SADD', key.task_seen(task.id), unpack(ids)) end
+    end)
+  end
+  return applied[attempt]
+end
+
 local task -- of the message before, which is usually that of the next
 local function receive(message)
   if not task or task.attempt ~= message.attempt then task = live_task(message.attempt) end
   if not task then return answer_late(message) end
   if task.device ~= args.device then return 'foreign' end
 
+  local ids, id = applied_in(task), message.id
+  if ids[id] or not ids.are_all and redis.call('SISMEMBER', key.task_seen(task.id), id) == 1 then return 'duplicate' end
   local state = TRANSITIONS[message.input][task.state]
   local stale = message.input == 'approval_resolved' and task.approval_id and task.approval_id ~= message.approval_id
-  local seen, is_full = key.task_seen(task.id), log_is_full(task)
-  if state and not stale and not is_full then
-    if redis.call('SADD', seen, message.id) == 0 then return 'duplicate' end
-  elseif redis.call('SISMEMBER', seen, message.id) == 1 then
-    return 'duplicate'
-  end
   if not state or stale then return 'ignored' end
+
+  local is_full = log_is_full(task.events, task.bytes)
+  if not is_full then ids[id], ids[#ids + 1] = true, id end
   record(task, message, is_full)
   apply(task, message, state)
   return 'applied'

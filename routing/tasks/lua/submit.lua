@@ -18,7 +18,8 @@ end
 
 if refused_stranger(new.team, new.requester, 'requester') then return end
 local bytes, queued = unpack(redis.call('HMGET', key.task_counts(new.team), 'bytes', new.requester or 'nobody'))
-if redis.call('ZCARD', key.tasks_in(new.team, 'queued')) >= setting.max_queued_per_team then
+local queue = key.tasks_in(new.team, 'queued')
+if redis.call('ZCARD', queue) + count_held(queue) >= setting.max_queued_per_team then
   return refuse('TooMany', 'queue_full',
     'The team has ' .. setting.max_queued_per_team .. ' tasks queued, which is its limit. Wait, or cancel some.')
 end
@@ -37,11 +38,10 @@ if task.instruction_blob then
   set(task, { blobs = task.instruction_blob })
 end
 redis.call('SET', key.task_offer(task.id), args.offer)
-redis.call('ZADD', key.tasks(task.team), now_us, task.id)
-if task.requester then redis.call('ZADD', key.tasks(task.requester), now_us, task.id) end
+index_later(key.tasks(task.team), task.id, task.rank)
+if task.requester then index_later(key.tasks(task.requester), task.id, task.rank) end
 enqueue(task)
-log_event(task, 'task.queued', '{}')
-task.bytes = task.bytes + #args.offer + #task.spec + 1024
+log_event(task, 'task.queued', '{}', #args.offer + #task.spec + 1024)
 announce_task(task, 'task.queued', args.actor)
 report('tasks_submitted', 1)
 remember(args.once, task.id)

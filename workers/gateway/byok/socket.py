@@ -102,7 +102,8 @@ class _DeviceSocket:
         ):
             writing = asyncio.create_task(self._write(connection))
             try:
-                await self._read()
+                # In a task of its own, waking it does not wake each of our callers in turn.
+                await asyncio.create_task(self._read())
             except Unauthorized:
                 self._link.begin_close(_NOT_ALLOWED, "revoked")
             finally:
