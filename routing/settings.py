@@ -5,8 +5,9 @@ from typing import Annotated, Self
 
 from platformdirs import user_data_dir
 from pydantic import Field, SecretStr, field_validator, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode, SettingsConfigDict
 
+from outrider._environment import FromEnvironment
 from routing.store.url import parse_redis_url
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -14,17 +15,8 @@ Count = Annotated[int, Field(ge=1)]
 SecretKey = Annotated[SecretStr, Field(min_length=32)]
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="OUTRIDER_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
-        extra="ignore",
-        frozen=True,
-        hide_input_in_errors=True,
-        use_attribute_docstrings=True,
-    )
+class Settings(FromEnvironment):
+    model_config = SettingsConfigDict(frozen=True, use_attribute_docstrings=True)
 
     redis_url: SecretStr = SecretStr("redis://127.0.0.1:6379/0")
     """The store: `redis://`, `redis+sentinel://` or `redis+cluster://`; `rediss` for TLS."""

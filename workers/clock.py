@@ -5,7 +5,6 @@ An unattended stream is drained here and not rung again, since the broker may be
 
 import asyncio
 import logging
-import time
 from collections import Counter as Tally
 from collections.abc import Coroutine
 from typing import Any
@@ -32,7 +31,6 @@ RUN = Counter(
 class Clock:
     def __init__(self, store: Store, roles: list[str], stopping: asyncio.Event) -> None:
         self.roles = roles
-        self.ticked_at = time.monotonic()  # when the store last answered in every partition
         self._store = store
         self._stopping = stopping
         self._jobs = {role: jobs_of(role) for role in roles}
@@ -52,8 +50,6 @@ class Clock:
             found = await asyncio.gather(*ticks, return_exceptions=True)
             if failure := next((item for item in found if isinstance(item, Exception)), None):
                 log.warning("tick failed: %s", failure.__cause__ or failure)
-            else:
-                self.ticked_at = time.monotonic()
             await asyncio.sleep(0.02 if True in found else _TICK_S)
 
     async def _tick(self, role: str, partition: int) -> bool:

@@ -4,23 +4,15 @@ import re
 
 import httpx
 from pydantic import SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from outrider._environment import FromEnvironment
 from outrider.errors import ConfigurationError
 
 DEFAULT_URL = "http://127.0.0.1:8750"
 
 
-class ClientSettings(BaseSettings):
+class ClientSettings(FromEnvironment):
     """`OUTRIDER_URL` and `OUTRIDER_API_KEY`, from the environment or a `.env` file."""
-
-    model_config = SettingsConfigDict(
-        env_prefix="OUTRIDER_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
-        extra="ignore",
-    )
 
     url: str | None = None
     api_key: SecretStr | None = None

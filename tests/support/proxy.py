@@ -66,6 +66,8 @@ class Proxy:
                 if self.delay_s:
                     await asyncio.sleep(self.delay_s)
                 if not link.loses[direction]:
+                    if writer.is_closing():  # uvloop would raise RuntimeError
+                        break
                     writer.write(chunk)
                     await writer.drain()
         if not link.loses[direction]:

@@ -4,21 +4,13 @@ import re
 from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from outrider._environment import FromEnvironment
 
 __all__ = ["ObservabilitySettings"]
 
 
-class ObservabilitySettings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="OUTRIDER_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
-        extra="ignore",
-        hide_input_in_errors=True,
-    )
-
+class ObservabilitySettings(FromEnvironment):
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="The least severe of Outrider's own messages to log."
     )
