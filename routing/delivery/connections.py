@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import count
@@ -40,6 +40,7 @@ class Connection:
         self.cursor = min(max(cursor, 0), _HIGHEST_CURSOR)  # the last seq handed out
         self.news = Signal()
         self.is_open = False
+        self.when_cut_off: Callable[[], None] | None = None  # from the store, and for long
         self._store = store
 
     async def open(self) -> list[Message]:
@@ -106,26 +107,41 @@ class Switchboard:
 
     async def keep_alive(self) -> None:
         """Renews the presence of every open socket, each heartbeat. Runs until cancelled."""
+        failed: set[int] = set()
         while True:
             await asyncio.sleep(self._store.settings.heartbeat_s)
-            for partition in list(self._by_partition):
-                with suppress(Unavailable):
-                    await self._renew(partition)
+            partitions = list(self._by_partition)
+            renewed = await asyncio.gather(*map(self._renew, partitions))
+            failed_before = failed
+            failed = {
+                partition for partition, ok in zip(partitions, renewed, strict=True) if not ok
+            }
+            for partition in failed & failed_before:
+                for connection in self._sockets(partition):
+                    if connection.when_cut_off:
+                        connection.when_cut_off()
 
-    async def _renew(self, partition: int) -> None:
-        sockets = [
-            (connection.device, connection.name, connection.cursor)
+    def _sockets(self, partition: int) -> list[Connection]:
+        return [
+            connection
             for connections in self._by_partition[partition].values()
             for connection in connections
             if connection.transport == "websocket" and connection.is_open
         ]
+
+    async def _renew(self, partition: int) -> bool:
+        """Whether the store answered."""
+        sockets = [(each.device, each.name, each.cursor) for each in self._sockets(partition)]
         alive_ms = round((2 * self._store.settings.heartbeat_s + _GRACE_S) * 1000)
         for start in range(0, len(sockets), _RENEW_BATCH):
             batch = sockets[start : start + _RENEW_BATCH]
-            for device in await self._store.run(
-                _RENEW, partition, sockets=batch, alive_ms=alive_ms
-            ):
+            try:
+                stale = await self._store.run(_RENEW, partition, sockets=batch, alive_ms=alive_ms)
+            except Unavailable:
+                return False
+            for device in stale:
                 self._wake(partition, device.encode())
+        return True
 
     def _devices(self, partition: int) -> dict[str, list[Connection]]:
         if partition not in self._by_partition:

@@ -1,11 +1,15 @@
-"""A light client that does what the manual asks: on no answer or a 503, ask any gateway again."""
+"""A light client that does what the manual asks: on no answer or a 503, ask any gateway again.
+
+It also stands in for a proxy's health checks, which take a gateway out that says it is not ready.
+"""
 
 import asyncio
 import random
+from contextlib import suppress
 
 import aiohttp
 
-_ANSWER_S = 4
+_ANSWER_S, _CHECK_S = 4, 1
 
 
 class RefusedError(Exception):
@@ -13,21 +17,29 @@ class RefusedError(Exception):
 
 
 class Api:
-    def __init__(self, urls, surprises):
-        self._urls, self._surprises = urls, surprises
+    def __init__(self, gateways, surprises):
+        self._gateways, self._surprises = gateways, surprises
+        self._not_ready = set()
 
     async def __aenter__(self):
         self._http = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
+        self._checks = [asyncio.create_task(self._check(each)) for each in self._gateways]
         return self
 
     async def __aexit__(self, *_):
+        for check in self._checks:
+            check.cancel()
         await self._http.close()
+
+    def any_gateway(self):
+        ready = [gateway for gateway in self._gateways if gateway.url not in self._not_ready]
+        return random.choice(ready or self._gateways)
 
     async def call(self, key, method, path, body=None, *, once=None, patience_s=0, **query):
         headers = {"Authorization": f"Bearer {key}", **({"Idempotency-Key": once} if once else {})}
         timeout = aiohttp.ClientTimeout(_ANSWER_S + patience_s + query.get("wait", 0))
         while True:
-            url = f"{random.choice(self._urls)}/v1{path}"
+            url = f"{self.any_gateway().url}/v1{path}"
             try:
                 async with self._http.request(
                     method, url, json=body, params=query, headers=headers, timeout=timeout
@@ -49,6 +61,14 @@ class Api:
             if "next" not in page:
                 return
             after = {"after": page["next"]}
+
+    async def _check(self, gateway):
+        """A gateway that is dead or frozen stays in, so that its callers have to cope."""
+        while True:
+            with suppress(aiohttp.ClientError, TimeoutError):
+                async with self._http.get(f"{gateway.url}/readyz") as reply:
+                    (self._not_ready.discard if reply.ok else self._not_ready.add)(gateway.url)
+            await asyncio.sleep(_CHECK_S)
 
     def _refused(self, method, path, status, text):
         if status != 409:

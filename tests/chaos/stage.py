@@ -49,13 +49,13 @@ class TeamKey:
 
 
 class Balancer(Proxy):
-    """The network of some of the machines. It takes each connection to any gateway."""
+    """The network of some of the machines. It takes each connection to any gateway in service."""
 
-    def __init__(self, gateways):
-        self._ports = [gateway.port for gateway in gateways]
+    def __init__(self, api):
+        self._api = api
         super().__init__(None)
 
-    target_port = property(lambda self: random.choice(self._ports), lambda self, _: None)
+    target_port = property(lambda self: self._api.any_gateway().port, lambda self, _: None)
 
 
 class Stage:
@@ -74,10 +74,8 @@ class Stage:
     async def __aenter__(self):
         async with AsyncExitStack() as self._stack:
             await self._start_fleet()
-            self.api = await self._enter(Api(self.fleet.urls, self.ledger.surprises))
-            self.networks = [
-                await self._enter(Balancer(self.fleet.gateways)) for _ in range(_NETWORKS)
-            ]
+            self.api = await self._enter(Api(self.fleet.gateways, self.ledger.surprises))
+            self.networks = [await self._enter(Balancer(self.api)) for _ in range(_NETWORKS)]
             self._machines = []
             self._stack.push_async_callback(self.dismiss_machines)
             for number in range(self.load.teams):

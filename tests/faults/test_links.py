@@ -109,3 +109,38 @@ async def test_when_a_gateway_dies_its_devices_all_come_back_and_keep_their_task
         assert {len(device.started) for device in devices} == {1}
     finally:
         await asyncio.gather(*(device.__aexit__() for device in devices), return_exceptions=True)
+
+
+async def test_a_gateway_cut_off_from_redis_sends_callers_away_but_keeps_the_frames_in_hand(
+    fragile, client, stack
+):
+    direct, port = dict(fragile.settings), fragile.redis.servers[0].port
+    to_redis = await stack.enter_async_context(Proxy(port))
+    fragile.settings["redis_url"] = direct["redis_url"].replace(f":{port}/", f":{to_redis.port}/")
+    gateway = await asyncio.to_thread(fragile.add_gateway)
+    fragile.settings = direct
+    stack.callback(fragile.gateways.remove, gateway)
+    stack.callback(gateway.kill)
+
+    async def socket():
+        code = (await client.pairing_codes.create()).code
+        session = await stack.enter_async_context(await Session.pair(gateway.url, code))
+        return await stack.enter_async_context(await SocketLink.open(session)), session.device_id
+
+    (idle, _), (busy, device) = await socket(), await socket()
+    task = await submit(client, device=device)
+    attempt = (await asyncio.wait_for(busy.receive(), 30)).task_id
+    await busy.send("task.started", {}, task_id=attempt)
+    await reaches(client, task, "running")
+
+    to_redis.cut()
+    result = {"summary": "kept", "sessionRef": "s"}
+    await busy.send("task.complete", result, task_id=attempt)
+    async with fragile.http(client.team.key, gateway.url) as http:
+        refusal = await http.get("/v1/me")
+    await asyncio.wait_for(idle.socket.wait_closed(), 30)
+
+    assert (refusal.status_code, refusal.headers["Connection"]) == (503, "close")
+    assert (idle.socket.close_code, busy.socket.close_code) == (1013, None)
+    to_redis.restore()
+    await completes_once(client, task)

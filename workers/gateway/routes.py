@@ -61,6 +61,10 @@ class GuardedRoute(APIRoute):
                 await self.admit(request)
                 return await handle(request)
             except Exception as error:
-                return self.render(problem_of(error))
+                problem = problem_of(error)
+                response = self.render(problem)
+                if problem.code == "unavailable":  # a new connection may find a better gateway
+                    response.headers["Connection"] = "close"
+                return response
 
         return guarded

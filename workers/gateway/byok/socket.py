@@ -92,6 +92,7 @@ class _DeviceSocket:
     def __init__(self, gateway: Gateway, link: Link, device: Bearer) -> None:
         self._gateway, self._link, self._device = gateway, link, device
         self._bad_frames = 0
+        self._is_storing = False
 
     async def run(self, cursor: int) -> None:
         with (
@@ -100,6 +101,7 @@ class _DeviceSocket:
             ) as connection,
             CONNECTIONS.labels("websocket").track_inprogress(),
         ):
+            connection.when_cut_off = self._let_go
             writing = asyncio.create_task(self._write(connection))
             try:
                 # In a task of its own, waking it does not wake each of our callers in turn.
@@ -110,6 +112,11 @@ class _DeviceSocket:
                 writing.cancel()
                 await connection.close()
                 log.debug("disconnected", extra={"device": self._device.id})
+
+    def _let_go(self) -> None:
+        """Another gateway may reach the store. But a socket that is not being read must stay."""
+        if not self._is_storing:
+            self._link.begin_close(_TRY_LATER, "the store is away")
 
     async def _write(self, connection: Connection) -> None:
         """Writes the outbox from the cursor, at the pace at which the socket takes it."""
@@ -144,7 +151,9 @@ class _DeviceSocket:
         while is_open:
             reports, is_open = await self._next_reports()
             if reports:
+                self._is_storing = True
                 await _patiently(take_in, self._gateway.store, self._device, reports)
+                self._is_storing = False
             del reports
 
     async def _next_reports(self) -> tuple[list[DeviceTaskEnvelope], bool]:
