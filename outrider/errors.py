@@ -24,7 +24,7 @@ class OutriderError(Exception):
 
 
 class ConfigurationError(OutriderError):
-    """The server's address or the API key is missing or malformed."""
+    """A setting, such as the server's address or the API key, is missing or malformed."""
 
 
 class UnreachableError(OutriderError):

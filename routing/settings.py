@@ -84,11 +84,6 @@ class Settings(FromEnvironment):
     max_failed_logins_per_min: Count = 600
     """Failed credentials a minute from one address to one gateway."""
 
-    @field_validator("*", mode="before")
-    @classmethod
-    def _trim(cls, value: object) -> object:
-        return value.strip() if isinstance(value, str) else value
-
     @field_validator("cors_origins", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:

@@ -18,17 +18,10 @@ class ClientSettings(FromEnvironment):
     api_key: SecretStr | None = None
 
 
-def read_settings() -> ClientSettings:
-    try:
-        return ClientSettings()
-    except UnicodeDecodeError:
-        raise ConfigurationError(".env is not UTF-8 text: save it as UTF-8") from None
-
-
 def resolve(url: str | None, api_key: str | None) -> tuple[httpx.URL, str]:
     """Fill in what the caller left out, and check both. No message repeats a value."""
     if url is None or api_key is None:
-        settings = read_settings()
+        settings = ClientSettings()
         url = url or settings.url
         if api_key is None and settings.api_key:
             api_key = settings.api_key.get_secret_value()

@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outrider.api.events import Event
+from tests.support.fleet import clean_environment
 from workers.cli._saving import file_name, save
 from workers.cli._transcript import Transcript
 from workers.cli.arguments import moment, pairs, read_text, seconds
@@ -132,3 +135,21 @@ def test_a_summary_is_printed_only_if_it_says_something_new(capsys, summary, add
         f"one two\nwarning\nthree\n{added}",
         '· Bash {"command": "ls"}\n',
     )
+
+
+@pytest.mark.parametrize("command", ["up", "gateway", "worker dispatcher", "flower", "init"])
+def test_a_env_file_in_another_encoding_is_named_as_the_cause(command, tmp_path):
+    (tmp_path / ".env").write_text("OUTRIDER_LEASE_S=60", encoding="utf-16")
+    env = {**clean_environment(), "OUTRIDER_DATA_DIR": str(tmp_path / "data")}
+
+    done = subprocess.run(
+        [sys.executable, "-m", "workers", *command.split()],
+        cwd=tmp_path,
+        env=env,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+
+    assert done.returncode == 1
+    assert done.stderr == "error: .env is not UTF-8 text: save it as UTF-8\n"

@@ -10,7 +10,7 @@ from collections.abc import Awaitable
 
 from pydantic import AnyHttpUrl, ValidationError
 
-from outrider.client.settings import DEFAULT_URL, read_settings
+from outrider.client.settings import DEFAULT_URL, ClientSettings
 from outrider.device import FileJournal, Session
 from outrider.errors import AuthenticationError
 from workers.cli.failures import CommandError
@@ -23,7 +23,7 @@ async def open_session(
 ) -> Session:
     paired_url, identity = journal.pairing() or (None, None)
     if code:
-        home = url or read_settings().url or paired_url or DataDir().url() or DEFAULT_URL
+        home = url or ClientSettings().url or paired_url or DataDir().url() or DEFAULT_URL
         home = checked_url(home, allow_http)
         try:
             session = await Session.pair(home, code.strip(), name or socket.gethostname())

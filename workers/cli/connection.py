@@ -25,10 +25,10 @@ def connect_async() -> "AsyncClient":
 
 
 def _address_and_key() -> tuple[str, str]:
-    from outrider.client.settings import DEFAULT_URL, read_settings
+    from outrider.client.settings import DEFAULT_URL, ClientSettings
     from workers.local.data_dir import DataDir
 
-    settings, local = read_settings(), DataDir()
+    settings, local = ClientSettings(), DataDir()
     if settings.api_key:
         return settings.url or local.url() or DEFAULT_URL, settings.api_key.get_secret_value()
     url, key = local.url(), local.admin_key()

@@ -43,8 +43,8 @@ def up(
     from workers.local.signals import interrupt_on_termination
     from workers.local.supervisor import Supervisor
 
-    env = _environment() | ({"OUTRIDER_REDIS_URL": redis_url} if redis_url else {})
     _check_settings(redis_url)
+    env = _environment() | ({"OUTRIDER_REDIS_URL": redis_url} if redis_url else {})
     data = DataDir(data_dir)
     interrupt_on_termination()
     with suppress(KeyboardInterrupt), run_fleet(data, port, env, announce=note) as fleet:
