@@ -41,6 +41,7 @@ async def publish(store: Store, host: CallingHost, publication: felan.Publicatio
             "state": row.state,
             "shared": int(row.shared),
             "run_state": row.run_state,
+            "last_activity": row.last_activity,
         },
         lists={
             name: felan.encode(value) for name in LISTS if (value := getattr(row, name)) is not None

@@ -158,3 +158,17 @@ async def test_a_host_is_offline_once_its_newest_socket_closes(admin, host):
     await eventually(lambda: admin.hosts.get(host.id), lambda seen: not seen.online)
     await host.heartbeat()
     assert (await admin.hosts.get(host.id)).online
+
+
+@pytest.mark.parametrize("changes", [[run("running")], []], ids=["with events", "a row alone"])
+async def test_a_publication_that_arrives_after_a_later_one_changes_nothing(admin, host, changes):
+    session = new_id()
+    late = publication(session, changes, runState="running", title="old", lastActivity=1)
+    await host.emit(session, run("running"), run("idle"), title="new", lastActivity=2)
+
+    assert await host.rpc("publish_session_events", **late) == 2
+
+    assert (await admin.sessions.get(session)).title == "new"
+    assert (await admin.hosts.get(host.id)).running == 0
+    await host.emit(session, title="newer", lastActivity=2)
+    assert (await admin.sessions.get(session)).title == "newer"

@@ -29,6 +29,15 @@ if #args.events > 0 and args.first > last + 1 then
 end
 
 heard_from(host)
+
+-- A call that the host gave up on can arrive after its successors, and must not bring its row back.
+local function is_overtaken()
+  local through = #args.events > 0 and args.first + #args.events - 1 or last
+  if through ~= last then return through < last end
+  return (args.row.last_activity or math.huge) < (tonumber(session.last_activity) or 0)
+end
+if not is_new and is_overtaken() then return { seq = last } end
+
 if is_new then session = open_session(team, id, host.id, session and session.owner or host.owner, last) end
 if args.parent and not session.owner then
   local parent = read_session(team, args.parent)
