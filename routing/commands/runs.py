@@ -29,11 +29,19 @@ class _Open:
 
 async def follow_runs(store: Store, partition: int, items: list[Item]) -> None:
     for team, session in dict.fromkeys((item["team"], item["session"]) for item in items):
-        found = await store.run(_OPEN_RUNS, partition, team=team, session=session)
-        runs = [_open(command) for command in found["runs"]]
-        await _catch_up(store, team, session, runs, found["taken"], found["seq"])
-        for run in runs:
-            await _save(store, partition, team, run)
+        while not await _follow(store, partition, team, session):
+            pass
+
+
+async def _follow(store: Store, partition: int, team: str, session: str) -> bool:
+    """False if another worker saved a run meanwhile. Saving later ones could take its turn."""
+    found = await store.run(_OPEN_RUNS, partition, team=team, session=session)
+    runs = [_open(command) for command in found["runs"]]
+    await _catch_up(store, team, session, runs, found["taken"], found["seq"])
+    for run in runs:
+        if not await _save(store, partition, team, run):
+            return False
+    return True
 
 
 def _open(command: Record) -> _Open:
@@ -54,7 +62,7 @@ async def _catch_up(
             furthest.lose("Its events were trimmed before they were read.")
             continue
         changes = [(seq, _CHANGE.validate_json(data)) for seq, data in page if _may_matter(data)]
-        for run in behind:
+        for run in runs:  # all, or a later one could take a turn published since `last_seq`
             marks = replace(run.marks, taken=taken)
             for seq, change in changes:
                 run.tracker.see(marks, seq, change)
@@ -67,10 +75,10 @@ def _may_matter(change: bytes) -> bool:
     return change.startswith(_ALWAYS_MATTER) or b'"role":"assistant"' in change
 
 
-async def _save(store: Store, partition: int, team: str, open_run: _Open) -> None:
+async def _save(store: Store, partition: int, team: str, open_run: _Open) -> bool:
     before, tracker = open_run.command["tracker"], open_run.tracker
     if (after := tracker.model_dump_json()) == before:
-        return
+        return True
     run, fields = tracker.run, None
     if run != Tracker.model_validate_json(before).run:
         fields = {
@@ -80,7 +88,7 @@ async def _save(store: Store, partition: int, team: str, open_run: _Open) -> Non
             "run_error": run.error,
             "run_usage": run.usage and run.usage.model_dump_json(),
         }
-    await store.run(
+    saved = await store.run(
         _SAVE_RUN,
         partition,
         team=team,
@@ -91,3 +99,4 @@ async def _save(store: Store, partition: int, team: str, open_run: _Open) -> Non
         ended=run.ended,
         started_at=tracker.started_at,
     )
+    return bool(saved)

@@ -103,7 +103,9 @@ def errors_logged(fleet):
         for line in fleet.logs(process).splitlines():
             if '"level": "error"' in line or '"level": "critical"' in line:
                 record = json.loads(line)
-                if not record["logger"].startswith(("celery", "kombu")):
+                # uvloop's way of saying that Redis went away in the middle of a TLS record.
+                is_broken_link = record["message"].startswith("Fatal error on SSL protocol")
+                if not is_broken_link and not record["logger"].startswith(("celery", "kombu")):
                     found[f"{process.name} logged {record['message']}: {record.get('error')}"] += 1
     return [f"{line} ({count} times)" for line, count in found.items()]
 

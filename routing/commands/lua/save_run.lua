@@ -1,6 +1,7 @@
 -- Stores how far a command's run has come.
 -- args: team, id, before (the tracker that was read), tracker, fields? (if the run changed), ended,
 --   started_at? (the seq at which its turn began)
+-- returns: true, or nil if `before` is no longer the tracker
 -- feed: command.run_ended
 --flags allow-oom
 --include commands/endings
@@ -13,6 +14,10 @@ if args.started_at and args.started_at > (tonumber(redis.call('HGET', session, '
   redis.call('HSET', session, 'run_taken', args.started_at)
 end
 if args.fields then redis.call('HDEL', key.command(args.team, args.id), 'run_error') end
-if args.ended then return end_run(command, args.fields) end
-redis.call('HSET', key.command(args.team, args.id), 'tracker', args.tracker)
-if args.fields then update_command(command, args.fields) end
+if args.ended then
+  end_run(command, args.fields)
+else
+  redis.call('HSET', key.command(args.team, args.id), 'tracker', args.tracker)
+  if args.fields then update_command(command, args.fields) end
+end
+return true
