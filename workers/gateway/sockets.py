@@ -20,6 +20,7 @@ DEFAULT_FRAME_BYTES = 1024**2  # until the peer has shown who it is
 
 _EXTENSION = "outrider.link"
 _MISSED_PINGS = 2
+_BEATS = 100  # in one interval between pings
 _CLOSE_PATIENCE_S = 10
 _MAX_UNSENT_BYTES = 64 * 1024**2
 _MAX_FRAGMENTS = 65_536  # of one message; empty ones count towards no size
@@ -99,6 +100,13 @@ class Link(WebSocketsSansIOProtocol):
             super().handle_parser_exception()
         else:
             self.transport.abort()
+
+    def schedule_ping(self) -> None:
+        """On the beats that all sockets share: waking the process costs more than a ping."""
+        assert self.ping_interval
+        beat_s, due = self.ping_interval / _BEATS, self.loop.time() + self.ping_interval
+        on_the_beat = round(due / beat_s) * beat_s
+        self.ping_timer = self.loop.call_at(on_the_beat, self.send_keepalive_ping)
 
     def send_keepalive_ping(self) -> None:
         if self.read_paused:
