@@ -51,7 +51,7 @@ def create_api(gateway: Gateway) -> FastAPI:
         exception_handlers={HTTPException: _no_such_route},
     )
     for router in _routers():
-        app.include_router(router)
+        app.router.routes += router.routes  # `include_router` nests them, and matching is slower
     return app
 
 

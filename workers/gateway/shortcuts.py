@@ -1,8 +1,10 @@
-"""The routes that every task passes through, served without FastAPI's routing and injection.
+"""The busiest routes, served without FastAPI's routing and injection.
 
 Those cost more than the work itself. Each shortcut keeps its route's guard, and the route stays
 declared, so the OpenAPI document and the other methods' 405s are unchanged.
 """
+
+from functools import partial
 
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,17 +15,20 @@ from outrider.api.tasks import TaskRequest
 from workers.gateway.api import tasks
 from workers.gateway.byok import polling
 from workers.gateway.byok.socket import serve_device
+from workers.gateway.felan import rpc
 from workers.gateway.routes import GuardedRoute, Handler
 from workers.gateway.state import Gateway, gateway_of
 from workers.gateway.v1 import once_of
 
 
 def with_shortcuts(gateway: Gateway, api: ASGIApp) -> ASGIApp:
+    publish = partial(rpc.call_host_rpc, "publish_session_events")
     handlers = dict(
         [
             _shortcut(tasks.router, "POST", "/v1/tasks", _submit_task),
             _shortcut(polling.router, "POST", "/byok/messages", polling.post_messages),
             _shortcut(polling.router, "GET", "/byok/events", polling.poll),
+            _shortcut(rpc.router, "POST", "/rest/v1/rpc/publish_session_events", publish),
         ]
     )
 
@@ -45,7 +50,9 @@ def _shortcut(
     [route] = [
         route
         for route in router.routes
-        if isinstance(route, GuardedRoute) and route.path == path and route.methods == {method}
+        if isinstance(route, GuardedRoute)
+        and route.path_regex.match(path)
+        and route.methods == {method}
     ]
     return (method, path), route.guard(handle)
 

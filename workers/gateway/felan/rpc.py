@@ -64,8 +64,8 @@ router = APIRouter(prefix="/rest/v1/rpc", route_class=_RpcRoute, include_in_sche
 
 
 @router.post("/{name}")
-async def call_host_rpc(request: Request) -> Response:
-    call = _CALLS.get(request.path_params["name"])
+async def call_host_rpc(name: str, request: Request) -> Response:
+    call = _CALLS.get(name)
     if call is None:  # with a body, since a host takes an empty 404 for success
         return _error(404, "not_found", "There is no such function.", code="PGRST202")
     try:
