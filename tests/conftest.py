@@ -1,3 +1,4 @@
+import signal
 from contextlib import AsyncExitStack
 
 import pytest
@@ -22,6 +23,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "end_to_end: uses the shared fleet; set automatically")
+    # A shell starts background jobs with SIGINT ignored. Our children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_itemcollected(item):
