@@ -7,89 +7,96 @@ from routing.subjects import ROOT
 
 
 @dataclass(frozen=True)
-class Sabotage:
-    what: str
-    caught_by: str
+class Edit:
     file: str  # under routing/
     old: str
     new: str
-    faults: tuple = ("cut_machine_links",)
+
+
+class Sabotage:
+    def __init__(self, what, caught_by, *edits, fault="cut_machine_links"):
+        self.what, self.caught_by, self.edits, self.faults = what, caught_by, edits, (fault,)
 
     def plant(self, directory):
         """Returns the environment in which a fleet runs the broken copy."""
         copy = shutil.copytree(ROOT, directory / "routing")
-        (copy / self.file).write_text(self.broken_source())
+        for edit in self.edits:
+            path = copy / edit.file
+            path.write_text(path.read_text().replace(edit.old, edit.new))
         return {"PYTHONPATH": str(directory)}
-
-    def broken_source(self):
-        source = (ROOT / self.file).read_text()
-        assert source.count(self.old) == 1, f"{self.file} no longer has {self.old!r}, once"
-        return source.replace(self.old, self.new)
 
 
 SABOTAGES = (
     Sabotage(
         "a report is acknowledged and not stored",
         "nothing_acknowledged_is_lost",
-        "tasks/lua/receive.lua",
-        "  apply(task, message, state)\n",
-        "  if message.input ~= 'progress' or now % 5 > 0 then apply(task, message, state) end\n",
+        Edit(
+            "tasks/lua/receive.lua",
+            "  record(task, message, is_full)\n",
+            "  if FINAL[message.input] or now % 5 > 0 then record(task, message, is_full) end\n",
+        ),
     ),
     Sabotage(
         "a report that is sent again is not recognised",
         "nothing_is_applied_twice",
-        "tasks/lua/receive.lua",
-        "then return 'duplicate' end",
-        "then end",
+        Edit("tasks/lua/receive.lua", "then return 'duplicate' end", "then end"),
     ),
     Sabotage(
         "a reconnect replays from before the cursor",
         "order_is_kept",
-        "delivery/connections.py",
-        "min(max(cursor, 0), _HIGHEST_CURSOR)",
-        "min(max(cursor - 1, 0), _HIGHEST_CURSOR)",
+        Edit(
+            "delivery/connections.py",
+            "min(max(cursor, 0), _HIGHEST_CURSOR)",
+            "min(max(cursor - 1, 0), _HIGHEST_CURSOR)",
+        ),
     ),
     Sabotage(
         "a cancelled task is announced as ended twice",
         "everything_ends_once",
-        "tasks/lua/control.lua",
-        "if input ~= 'cancel' then\n",
-        "if input == 'cancel' then announce_task(task, 'task.cancelled', args.actor) else\n",
+        Edit(
+            "tasks/lua/control.lua",
+            "if input ~= 'cancel' then\n",
+            "if input == 'cancel' then announce_task(task, 'task.cancelled', args.actor) else\n",
+        ),
     ),
     Sabotage(
         "a run that failed is reported as completed",
         "endings_are_true",
-        "tasks/lua/attempts.lua",
-        "end_task(task, TRANSITIONS.fail[task.state]",
-        "end_task(task, 'completed'",
+        Edit(
+            "tasks/lua/attempts.lua",
+            "end_task(task, TRANSITIONS.fail[task.state]",
+            "end_task(task, 'completed'",
+        ),
     ),
     Sabotage(
         "work runs once more than max_runs",
         "work_runs_only_as_allowed",
-        "tasks/lua/attempts.lua",
-        "tonumber(task.runs) >= tonumber(task.max_runs)",
-        "tonumber(task.runs) > tonumber(task.max_runs)",
+        Edit(
+            "tasks/lua/attempts.lua",
+            "tonumber(task.runs) >= tonumber(task.max_runs)",
+            "tonumber(task.runs) > tonumber(task.max_runs)",
+        ),
     ),
     Sabotage(
         "a personal device is paired as a shared one",
         "machines_get_only_their_own_work",
-        "devices/lua/pair.lua",
-        " owner = code.owner,",
-        "",
+        Edit("devices/lua/pair.lua", " owner = code.owner,", ""),
     ),
     Sabotage(
         "a cancelled task keeps its slot",
         "nothing_is_left_behind",
-        "tasks/lua/attempts.lua",
-        "  hold_slot(device_of(task), task, 'SREM')\n",
-        "  if outcome ~= 'cancelled' then hold_slot(device_of(task), task, 'SREM') end\n",
+        Edit(
+            "tasks/lua/attempts.lua",
+            "  hold_slot(device_of(task), task, 'SREM')\n",
+            "  if outcome ~= 'cancelled' then hold_slot(device_of(task), task, 'SREM') end\n",
+        ),
     ),
     Sabotage(
-        "a dead worker's hold on a work stream lasts a minute",
+        "a dead dispatcher's work waits a minute for another",
         "work_flows_again",
-        "store/lua/next_batch.lua",
-        "HELD_MS = 5000",
-        "HELD_MS = 60000",
-        ("kill_both_dispatchers",),
+        Edit("store/lua/next_batch.lua", "HELD_MS = 5000", "HELD_MS = 60000"),
+        # This timer would otherwise run the passes while the stream is held.
+        Edit("dispatch/lua/buckets.lua", "now + 5000", "now + 60000"),
+        fault="kill_both_dispatchers",
     ),
 )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from routing.subjects import ROOT
 from tests.chaos.checks import CHECKS, violations
 from tests.chaos.ledger import Ledger, SeenAttempt, SeenDevice, SentCommand, SentTask
 from tests.chaos.machines import answer_to
@@ -86,7 +87,8 @@ def test_an_unanswered_offer_counts_as_a_run_only_under_at_most_once(ledger, at_
 
 @pytest.mark.parametrize("sabotage", SABOTAGES, ids=lambda sabotage: sabotage.what)
 def test_each_sabotage_still_fits_the_source(sabotage):
-    assert sabotage.old not in sabotage.broken_source().replace(sabotage.new or "\0", "")
+    for edit in sabotage.edits:
+        assert (ROOT / edit.file).read_text().count(edit.old) == 1
 
 
 def test_the_soak_tells_a_leak_from_warming_up():
