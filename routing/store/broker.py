@@ -42,6 +42,8 @@ def broker_config(settings: Settings) -> dict[str, Any]:
         "socket_timeout": _TIMEOUT_S,
         "socket_connect_timeout": _TIMEOUT_S,
         "socket_keepalive": True,
+        # kombu would keep a killed worker's messages for an hour. The next tick finds their work.
+        "ack_emulation": False,
     }
     if url.service:
         transport["master_name"] = url.service

@@ -10,7 +10,7 @@ from routing.store.keys import WORK
 from tests.faults.steps import completes_once, held_task, reaches, submit
 from tests.support import eventually
 from tests.support.traffic import Traffic
-from workers.bell import Bell
+from workers.bell import Bell, task_name
 
 _SIZE_OF = {"set": "SCARD", "zset": "ZCARD", "list": "LLEN", "hash": "HLEN", "stream": "XLEN"}
 
@@ -63,6 +63,10 @@ async def test_workers_that_are_replaced_again_and_again_leave_nothing_behind(
     device, dispatcher = await connect_device(client), fragile.workers["dispatcher"][0]
     await completes_once(client, await submit(client))
     before = kept_for_workers()
+    # The first to be killed has a message in hand, because this one is not due yet.
+    celery = Bell(Settings(**fragile.settings))._app
+    celery.send_task(task_name(DISPATCH), (0,), queue=DISPATCH.role, countdown=3600)
+    await eventually(lambda: redis.llen(DISPATCH.role) == 0)
     tasks = []
     for _ in range(50 if full_size else 2):
         tasks.append(await submit(client))
@@ -75,7 +79,7 @@ async def test_workers_that_are_replaced_again_and_again_leave_nothing_behind(
         lambda: {name: n for name, n in kept_for_workers().items() if n > before.get(name, 0)},
         lambda grown: not grown,
     )
-    assert await asyncio.to_thread(Bell(Settings(**fragile.settings))._app.control.ping, limit=1)
+    assert await asyncio.to_thread(celery.control.ping, limit=1)
     assert not any(redis.xinfo_groups(name) for name in redis.keys("outrider:*:work:*"))
 
 
