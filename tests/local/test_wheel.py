@@ -34,10 +34,10 @@ def python(tmp_path_factory):
     (site,) = home.glob("lib/*/site-packages")
     zipfile.ZipFile(wheel).extractall(site)
 
-    (outrider,) = Distribution.discover(path=[str(site)])
+    (metadata,) = site.glob("*.dist-info")
     paths = {
         needed.locate_file(file.parts[0])
-        for needed in required_by(outrider)
+        for needed in required_by(Distribution.at(metadata))
         for file in needed.files
     }
     for path in paths:
