@@ -56,6 +56,10 @@ class BoundedHttp(HttpToolsProtocol):
         self._advanced(self.timeout_keep_alive if answered else None)
         super().on_message_complete()
 
+    def handle_websocket_upgrade(self) -> None:
+        super().handle_websocket_upgrade()
+        del self.parser  # a reference cycle, which uvicorn breaks only in `connection_lost`
+
     def send_400_response(self, msg: str) -> None:
         if not self.transport.is_closing():
             super().send_400_response(msg)

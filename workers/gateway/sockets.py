@@ -48,6 +48,15 @@ class Link(WebSocketsSansIOProtocol):
         if not self.close_sent:
             self.scope["extensions"][_EXTENSION] = {"link": self}
 
+    async def run_asgi(self) -> None:
+        await super().run_asgi()
+        self.scope["extensions"].clear()  # a reference cycle, and the collector seldom runs
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self.conn.parser.close()  # two more cycles
+        self.conn.parser_exc = None
+
     def data_received(self, data: bytes) -> None:
         self._unanswered_pings = 0
         data, self._unparsed = self._unparsed + data, b""

@@ -1,0 +1,72 @@
+"""A gateway seldom runs the cycle collector, so a closed socket must be freed without it."""
+
+import asyncio
+import gc
+
+import pytest
+import uvicorn
+from starlette.websockets import WebSocket
+from websockets.asyncio.client import connect
+from websockets.server import ServerProtocol
+
+from tests.support import eventually
+from workers.gateway.bounded_http import BoundedHttp
+from workers.gateway.sockets import Link
+from workers.local.ports import LOOPBACK, free_port
+
+
+async def listen(scope, receive, send):
+    socket = WebSocket(scope, receive, send)
+    await socket.accept()
+    async for _ in socket.iter_text():
+        await socket.close()
+        break
+
+
+@pytest.fixture
+async def url():
+    port, protocols = free_port(), {"http": BoundedHttp, "ws": Link}
+    config = uvicorn.Config(listen, LOOPBACK, port, lifespan="off", log_config=None, **protocols)
+    server = uvicorn.Server(config)
+    serving = asyncio.create_task(server.serve())
+    await eventually(lambda: server.started)
+    gc.freeze()  # hides what earlier tests left from `get_objects`
+    gc.disable()
+    yield f"ws://{LOOPBACK}:{port}"
+    gc.enable()
+    gc.unfreeze()
+    server.should_exit = True
+    await serving
+
+
+def in_memory():
+    return {BoundedHttp, Link, ServerProtocol} & set(map(type, gc.get_objects()))
+
+
+async def peer_closes(socket):
+    await socket.close()
+
+
+async def peer_vanishes(socket):
+    socket.transport.abort()
+
+
+async def gateway_closes(socket):
+    await socket.send("goodbye")
+
+
+async def peer_sends_a_bad_frame(socket):
+    socket.transport.write(b"\xff\xff")
+
+
+@pytest.mark.parametrize(
+    "ending", [peer_closes, peer_vanishes, gateway_closes, peer_sends_a_bad_frame]
+)
+async def test_nothing_of_a_closed_socket_stays_in_memory(url, ending):
+    socket = await connect(url, proxy=None)
+    assert in_memory() == {Link, ServerProtocol}
+
+    await ending(socket)
+    await socket.wait_closed()
+
+    await eventually(lambda: not in_memory())
