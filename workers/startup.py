@@ -36,4 +36,6 @@ def settle_memory() -> None:
     """Call once everything is imported, so that the collector stops walking it over and over."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    # Young objects are walked seldom. Old ones still get their turn as often as by default, or
+    # closed connections would pile up.
+    gc.set_threshold(20_000, 0, 0)

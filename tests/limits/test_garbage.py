@@ -1,7 +1,9 @@
-"""A gateway seldom runs the cycle collector, so a closed socket must be freed without it."""
+"""Connections that come and go do not pile up in memory."""
 
 import asyncio
 import gc
+import subprocess
+import sys
 
 import pytest
 import uvicorn
@@ -13,6 +15,20 @@ from tests.support import eventually
 from workers.gateway.bounded_http import BoundedHttp
 from workers.gateway.sockets import Link
 from workers.local.ports import LOOPBACK, free_port
+
+LIVE = 100_000
+CHURN = f"""
+import collections, gc
+from workers.startup import settle_memory
+settle_memory()
+live, most = collections.deque(maxlen={LIVE}), 0
+for count in range({10 * LIVE}):
+    live.append(cycle := [])
+    cycle.append(cycle)
+    if count % 10_000 == 0:
+        most = max(most, len(gc.get_objects()))
+print(most)
+"""
 
 
 async def listen(scope, receive, send):
@@ -62,7 +78,7 @@ async def peer_sends_a_bad_frame(socket):
 @pytest.mark.parametrize(
     "ending", [peer_closes, peer_vanishes, gateway_closes, peer_sends_a_bad_frame]
 )
-async def test_nothing_of_a_closed_socket_stays_in_memory(url, ending):
+async def test_a_closed_socket_is_freed_without_the_collector(url, ending):
     socket = await connect(url, proxy=None)
     assert in_memory() == {Link, ServerProtocol}
 
@@ -70,3 +86,9 @@ async def test_nothing_of_a_closed_socket_stays_in_memory(url, ending):
     await socket.wait_closed()
 
     await eventually(lambda: not in_memory())
+
+
+def test_cycles_that_lived_long_are_collected_before_they_outnumber_the_living():
+    most = int(subprocess.check_output([sys.executable, "-c", CHURN]))
+
+    assert LIVE < most < 2 * LIVE
