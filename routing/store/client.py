@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import msgpack
+import msgspec
 from redis.exceptions import NoScriptError, OutOfMemoryError
 
 from routing.errors import REFUSALS, Unavailable
@@ -55,7 +56,8 @@ class Store:
         except NoScriptError:
             raw = await self._send(partition, ("EVAL", compiled.source, *fence), argument)
 
-        reply = msgpack.unpackb(raw)
+        # msgpack would intern each key, ids too. That fragments the heap, and leaks on 3.12.
+        reply = msgspec.msgpack.decode(raw)
         if reply["failed"]:
             raise ScriptError(f"{script.name}: {reply['failed']}")
         for stream in reply.get("rung", ()):
