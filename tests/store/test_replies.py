@@ -3,15 +3,13 @@
 import sys
 import uuid
 
-from routing.settings import Settings
-from routing.store.client import Store
 from routing.store.scripts import Script
 
 PARTITION = 201  # no team lives here
 
 
-async def test_ids_in_a_replys_keys_stay_out_of_the_table_of_interned_strings(redis_url):
-    store, field = Store(Settings(_env_file=None, redis_url=redis_url)), f"tool:{uuid.uuid4()}"
+async def test_ids_in_a_replys_keys_stay_out_of_the_table_of_interned_strings(store):
+    field = f"tool:{uuid.uuid4()}"
     await store.command(PARTITION, "HSET", "record:1", field, "x")
     await store.command(PARTITION, "ZADD", "index", 1, "1")
     page = {"newest": 1, "oldest": 1, "count": 1, "where": {}}
@@ -20,7 +18,6 @@ async def test_ids_in_a_replys_keys_stay_out_of_the_table_of_interned_strings(re
         Script("store/read_page"), PARTITION, index="index", records="record:", **page
     )
     await store.command(PARTITION, "DEL", "record:1", "index")
-    await store.close()
 
     (key,) = row["record"]
     assert key == field

@@ -3,12 +3,8 @@
 import asyncio
 import re
 
-import pytest
-
 from routing.dispatch.keys import DISPATCH
-from routing.settings import Settings
 from routing.store import keys
-from routing.store.client import Store
 from routing.store.scripts import Script, compile_script
 from routing.store.timers import Chore, run_due, tick
 from routing.store.work import Drain, drain
@@ -17,13 +13,6 @@ from routing.tasks.keys import TASK_DEADLINES
 from tests.support import eventually
 
 PARTITION = 200  # no team lives here
-
-
-@pytest.fixture
-async def store(redis_url):
-    store = Store(Settings(_env_file=None, redis_url=redis_url))
-    yield store
-    await store.close()
 
 
 async def post(store, *numbers):
